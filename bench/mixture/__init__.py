@@ -1,0 +1,1 @@
+"""Figures, speed and real-data trials for the Gaussian-mixture theory."""

@@ -1,0 +1,45 @@
+"""Time the predictor against the 100-run simulation that it replaces."""
+
+import argparse
+import timeit
+from functools import partial
+
+from bench.mixture.settings import (
+    FIRST_BATCHES,
+    RUNS,
+    figure_one_mixture,
+    figure_one_schedule,
+)
+from oac.mixture import Mixture, Schedule, predict, simulate
+
+
+def settings() -> dict[str, tuple[Mixture, Schedule]]:
+    """Return the problems to time, by name."""
+    correlated, hard = figure_one_mixture(), Mixture.isotropic(100, 1)
+    problems = {
+        f"square, Figure 1, first batch of {first}": (correlated, figure_one_schedule(first))
+        for first in FIRST_BATCHES
+    }
+    for loss in ("square", "logistic", "hinge"):
+        problems[f"{loss}, 600 + 100 + 100 labels"] = hard, Schedule([600, 100, 100], loss=loss)
+    problems["square with a ridge, 600 + 100 + 100 labels"] = (
+        hard,
+        Schedule([600, 100, 100], ridge=100),
+    )
+    return problems
+
+
+def main() -> None:
+    """Print the table."""
+    argparse.ArgumentParser(prog="python -m bench.mixture.speed", description=__doc__).parse_args()
+    print(f"| setting, 100 features | predictor, ms | {RUNS} simulated runs, ms | ratio |")
+    print("|---|---|---|---|")
+    for name, problem in settings().items():
+        theory = min(timeit.repeat(partial(predict, *problem), number=1, repeat=10))
+        repeats = 3 if problem[1].losses.all_square else 1
+        runs = min(timeit.repeat(partial(simulate, *problem, runs=RUNS), number=1, repeat=repeats))
+        print(f"| {name} | {1000 * theory:.2f} | {1000 * runs:.0f} | {runs / theory:.0f}× |")
+
+
+if __name__ == "__main__":
+    main()
