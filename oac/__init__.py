@@ -1,0 +1,54 @@
+"""Online active learning: the best classifier that a label budget can buy."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from oac.core.block import Block as Block
+    from oac.errors import InputError as InputError
+    from oac.errors import OacError as OacError
+    from oac.io.reading import read as read
+    from oac.io.schema import Schema as Schema
+    from oac.learner.base import Learner as Learner
+    from oac.learner.ledger import Query as Query
+    from oac.online.learners import IWAL0 as IWAL0
+    from oac.online.learners import IWAL1 as IWAL1
+    from oac.online.learners import OAC as OAC
+    from oac.online.learners import Passive as Passive
+    from oac.registry import ALGORITHMS as ALGORITHMS
+    from oac.registry import load as load
+    from oac.registry import loads as loads
+    from oac.registry import make_learner as make_learner
+
+__version__ = "0.1.0"
+
+# Each name loads when first used, so that a command starts without what it does not need.
+_HOMES = {
+    "ALGORITHMS": "oac.registry",
+    "Block": "oac.core.block",
+    "IWAL0": "oac.online.learners",
+    "IWAL1": "oac.online.learners",
+    "InputError": "oac.errors",
+    "Learner": "oac.learner.base",
+    "OAC": "oac.online.learners",
+    "OacError": "oac.errors",
+    "Passive": "oac.online.learners",
+    "Query": "oac.learner.ledger",
+    "Schema": "oac.io.schema",
+    "load": "oac.registry",
+    "loads": "oac.registry",
+    "make_learner": "oac.registry",
+    "read": "oac.io.reading",
+}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'oac' has no attribute {name!r}")
+        value = globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""The compiled core: blocks of rows, hashing, text parsers and the online kernels."""

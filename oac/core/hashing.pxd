@@ -1,0 +1,41 @@
+"""MurmurHash3 for names, and a counter-based random draw."""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+
+cdef inline uint32_t rotate(uint32_t bits, int by) noexcept nogil:
+    return (bits << by) | (bits >> (32 - by))
+
+
+cdef inline uint32_t scramble(uint32_t word) noexcept nogil:
+    return rotate(word * 0xcc9e2d51U, 15) * 0x1b873593U
+
+
+# MurmurHash3_x86_32 (Appleby 2011), the hash that Vowpal Wabbit gives to names.
+cdef inline uint32_t murmur(const char* text, Py_ssize_t length, uint32_t seed) noexcept nogil:
+    cdef uint32_t state = seed, word
+    cdef Py_ssize_t at, whole = length & ~3
+    for at in range(0, whole, 4):
+        memcpy(&word, text + at, 4)
+        state = rotate(state ^ scramble(word), 13) * 5U + 0xe6546b64U
+    word = 0
+    for at in range(whole, length):
+        word |= <uint32_t><uint8_t>text[at] << (8 * (at - whole))
+    state ^= scramble(word) ^ <uint32_t>length
+    state = (state ^ (state >> 16)) * 0x85ebca6bU
+    state = (state ^ (state >> 13)) * 0xc2b2ae35U
+    return state ^ (state >> 16)
+
+
+# The output function of SplitMix64 (Steele et al. 2014).
+cdef inline uint64_t mix(uint64_t bits) noexcept nogil:
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9ULL
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebULL
+    return bits ^ (bits >> 31)
+
+
+# Draw number `counter` of a seed's sequence, in [0, 1). With no state to carry, neither batch
+# sizes nor saving can move it.
+cdef inline double uniform(uint64_t seed, uint64_t counter) noexcept nogil:
+    return (mix(mix(seed) + (counter + 1U) * 0x9e3779b97f4a7c15ULL) >> 11) / 9007199254740992.0

@@ -1,0 +1,18 @@
+"""The 32-bit keys that name features.
+
+A key below 2³¹ is a position, unhashed. Any other key holds its kind in the top 3 bits and the
+low 29 bits of a hash in the rest.
+"""
+
+from libc.stdint cimport uint32_t
+
+cdef extern from *:
+    const uint32_t NUMBER "0x80000000U"  # a named number; also the lowest key that is no position
+    const uint32_t CATEGORY "0xa0000000U"
+    const uint32_t WORD "0xc0000000U"
+    const uint32_t SUBWORD "0xe0000000U"  # a character n-gram or a pair of words
+    const uint32_t HASH_MASK "0x1fffffffU"
+
+
+cdef inline uint32_t named(uint32_t kind, uint32_t hashed) noexcept nogil:
+    return kind | (hashed & HASH_MASK)

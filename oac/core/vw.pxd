@@ -1,0 +1,154 @@
+"""One line of Vowpal Wabbit text.
+
+    [label [importance [base]]] [tag]|[namespace[:weight]] name[:value] … |…
+
+As in VW, a name is hashed with its namespace's hash as the seed, and a name of digits alone is
+added to that hash. Outside a namespace such a name is a position.
+"""
+
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from oac.core.block cimport NAMES, POSITIONS
+from oac.core.builder cimport Builder, too_large
+from oac.core.hashing cimport murmur
+from oac.core.keys cimport CATEGORY, NUMBER, named
+from oac.core.scanning cimport (
+    BAD_FEATURE,
+    BAD_HEADER,
+    BAD_IMPORTANCE,
+    BAD_LABEL,
+    BAD_VALUE,
+    INDEX_TOO_LARGE,
+    NO_FAULT,
+    VALUE_TOO_LARGE,
+    Fault,
+    Line,
+    after_blanks,
+    is_blank,
+    is_break,
+    is_digit,
+    is_label,
+    read_decimal,
+    read_whole,
+)
+
+cdef struct Name:
+    const char* end
+    uint64_t hashed
+    bint is_number
+
+
+cdef inline bint ends_vw_token(char byte) noexcept nogil:
+    return is_blank(byte) or is_break(byte) or byte == c"|"
+
+
+cdef inline const char* token_end(const char* at) noexcept nogil:
+    while not ends_vw_token(at[0]):
+        at += 1
+    return at
+
+
+cdef inline Name read_name(const char* start, uint32_t seed) noexcept nogil:
+    cdef Name name
+    name.end = read_whole(start, &name.hashed)
+    name.is_number = name.end[0] == c":" or ends_vw_token(name.end[0])
+    if name.is_number:
+        name.hashed += seed
+        return name
+    while name.end[0] != c":" and not ends_vw_token(name.end[0]):
+        name.end += 1
+    name.hashed = murmur(start, name.end - start, seed)
+    return name
+
+
+cdef inline Fault parse_header(Line* line) noexcept nogil:
+    cdef Py_ssize_t field = 0
+    cdef const char* end
+    cdef double number
+    while line.at[0] != c"|" and not is_break(line.at[0]):
+        end = token_end(line.at)
+        if line.tag:
+            return BAD_HEADER
+        if end[0] == c"|" or line.at[0] == c"'":
+            line.tag = line.at + (line.at[0] == c"'")
+        elif read_decimal(line.at, &number) != end or field > 2:
+            return BAD_HEADER if field else BAD_LABEL
+        elif field == 0:
+            if not is_label(number):
+                return BAD_LABEL
+            line.label = number
+        elif field == 1:
+            if not number >= 0 or too_large(number):
+                return BAD_IMPORTANCE
+            line.importance = number
+        field += 1
+        line.at = after_blanks(end)
+    return NO_FAULT
+
+
+cdef inline Fault parse_namespace(Builder builder, Line* line) noexcept nogil:
+    cdef Name name
+    cdef double number, weight = 1
+    cdef uint32_t key, seed = 0, unnamed = 0
+    cdef const char* at = line.at + 1
+    cdef const char* start
+    cdef bint has_name = not ends_vw_token(at[0])
+    cdef int spaces = 0
+    cdef int64_t extent = 0
+    if has_name:
+        if at[0] == c":":
+            return BAD_FEATURE
+        name = read_name(at, 0)
+        seed, at = name.hashed, name.end
+        if at[0] == c":":
+            at = read_decimal(at + 1, &weight)
+            if at == NULL or not ends_vw_token(at[0]) or weight != weight:
+                return BAD_VALUE
+            if too_large(weight):
+                return VALUE_TOO_LARGE
+    start = after_blanks(at)
+    while start[0] != c"|" and not is_break(start[0]):
+        line.at = start
+        name = read_name(start, seed)
+        if name.end == start:  # a value without a name takes the next number
+            name.hashed += unnamed
+            unnamed += 1
+        if name.is_number and not has_name:
+            if name.hashed >= NUMBER or name.end - start > 19:
+                return INDEX_TOO_LARGE
+            key, spaces = name.hashed, spaces | POSITIONS
+            extent = max(extent, <int64_t>key + 1)
+        else:
+            key, spaces = named(NUMBER, name.hashed), spaces | NAMES
+        at, number = name.end, 1
+        if at[0] == c":":
+            at = read_decimal(at + 1, &number)
+            if at == NULL or not ends_vw_token(at[0]):
+                if not is_word(name.end[1]):
+                    return BAD_VALUE
+                name = read_name(name.end + 1, name.hashed)
+                at, key, number = name.end, named(CATEGORY, name.hashed), 1
+                if at[0] == c":":
+                    return BAD_VALUE
+        number *= weight
+        if too_large(number):
+            return VALUE_TOO_LARGE
+        builder.add(key, <float>number)
+        start = after_blanks(at)
+    builder.shape.spaces |= spaces
+    builder.shape.extent = max(builder.shape.extent, extent)
+    line.at = start
+    return NO_FAULT
+
+
+# `colour:red` is a category, but `size:1.5x` is a mistake.
+cdef inline bint is_word(char first) noexcept nogil:
+    return not (is_digit(first) or first in b"+-.:" or ends_vw_token(first))
+
+
+cdef inline Fault parse_vw(Builder builder, Line* line) noexcept nogil:
+    cdef Fault fault = parse_header(line)
+    line.features = line.at
+    while fault == NO_FAULT and line.at[0] == c"|":
+        fault = parse_namespace(builder, line)
+    return fault

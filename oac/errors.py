@@ -1,0 +1,51 @@
+"""The errors that `oac` raises for a user's mistake, and the checks that many modules share."""
+
+import importlib
+import math
+import numbers
+from typing import Any
+
+
+class OacError(Exception):
+    """A mistake that the user can mend; the message says how."""
+
+
+class InputError(OacError, ValueError):
+    """A row, label, option or file was refused."""
+
+
+class MissingExtraError(OacError, ImportError):
+    """A feature needs an optional dependency that is not installed."""
+
+
+def require(module: str, extra: str) -> Any:
+    """Import an optional dependency, or say which extra installs it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"this needs {error.name}, from the '{extra}' extra: "
+            f"run pip install '.[{extra}]' in the oac source folder"
+        ) from error
+
+
+def whole_number(name: str, value: object, *, least: int, most: int = 2**63 - 1) -> int:
+    """Return an option as an int, or refuse it."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{name} must be a whole number, got {value!r}")
+    if int(value) < least:
+        raise InputError(f"{name} must be at least {least}, got {value}")
+    if int(value) > most:
+        raise InputError(f"{name} must be at most {most}, got {value}")
+    return int(value)
+
+
+def positive_number(name: str, value: object, *, most: float = math.inf) -> float:
+    """Return an option as a finite float above zero, or refuse it."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise InputError(f"{name} must be a number, got {value!r}")
+    if not 0 < float(value) < math.inf:
+        raise InputError(f"{name} must be finite and above 0, got {value}")
+    if float(value) > most:
+        raise InputError(f"{name} must be at most {most:g}, got {value}")
+    return float(value)

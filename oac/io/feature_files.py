@@ -1,0 +1,96 @@
+"""Files of VW or LIBSVM lines as streams, parsed on other threads while the learner works."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from oac.core.block import Block
+from oac.core.parser import PADDING, Parsed
+from oac.errors import InputError
+from oac.io.label_column import LabelColumn
+from oac.io.schema import Schema
+from oac.io.source import MAX_LINE_BYTES, Source, as_utf8
+from oac.io.stream import Batch, Stream
+from oac.io.threads import map_ahead
+from oac.io.values import EncodedText
+
+_NUMBER = rb"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+_VW_START = re.compile(rb"\s*(?:(?:%b[ \t]+){1,3}(?:'\S*[ \t]+|[^\s|]*)\||\||[^\s|]+\| )" % _NUMBER)
+_LIBSVM_START = re.compile(
+    rb"(?:\s|#[^\r\n]*+|%b(?=\s))*+(?:qid:\d+\s+)?\d+:%b(?:\s+\d+:|[ \t]*(?:[#\r\n]|$))"
+    % (_NUMBER, _NUMBER)
+)
+
+
+class LineTooLongError(Exception):
+    pass
+
+
+class VWLine(EncodedText):
+    """The features of one line of VW text, such as `|title cheap pills |sender age:3`."""
+
+    def block(self) -> Block:
+        text = f"{self or '|'}\n".encode(errors="surrogateescape")
+        parsed = Parsed(text + PADDING, True)
+        if parsed.fault:
+            raise InputError(parsed.fault)
+        return parsed.block
+
+
+def detect_format(source: Source) -> str | None:
+    """ "vw" or "libsvm" if the text begins like one of them."""
+    start = b"".join(as_utf8(iter([source.head]), source.head))
+    if _VW_START.match(start):
+        return "vw"
+    return "libsvm" if _LIBSVM_START.match(start) else None
+
+
+class FeatureFile(Stream):
+    def __init__(self, source: Source, *, is_vw: bool) -> None:
+        self.name = source.name
+        self._source = source
+        self._is_vw = is_vw
+
+    def batches(self, schema: Schema | None = None) -> Iterator[Batch]:
+        text = as_utf8(self._source.chunks(), self._source.head)
+        line = 1
+        try:
+            for parsed, labels in map_ahead(self._parse, _whole_lines(text)):
+                if len(parsed.block):
+                    row_at = partial(_vw_line, parsed) if self._is_vw else parsed.block.row
+                    place = partial(self._place, parsed, line)
+                    yield Batch(parsed.block, labels, parsed.tags, row_at, place)
+                line += parsed.lines
+                if parsed.fault:
+                    raise InputError(f"{self.name}, line {line}: {parsed.fault}")
+        except LineTooLongError:
+            raise InputError(
+                f"{self.name}, line {line}: a line may be up to {MAX_LINE_BYTES >> 20} MiB long"
+            ) from None
+
+    def _parse(self, chunk: bytes) -> tuple[Parsed, LabelColumn]:
+        parsed = Parsed(chunk, self._is_vw)
+        return parsed, LabelColumn.of(parsed.labels)
+
+    def _place(self, parsed: Parsed, first_line: int, row: int) -> str:
+        return f"{self.name}, line {first_line + parsed.line_of(row)}"
+
+
+def _vw_line(parsed: Parsed, row: int) -> VWLine:
+    return VWLine(parsed.features_of(row))
+
+
+def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Recut text at line breaks, and pad it for the parser."""
+    rest = bytearray()
+    for piece in pieces:
+        # A final \r may be half of a \r\n, so it has to wait for the next piece.
+        cut = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
+        if cut:
+            yield b"".join((rest, memoryview(piece)[:cut], PADDING))
+            rest.clear()
+        rest += memoryview(piece)[cut:]
+        if len(rest) > MAX_LINE_BYTES:
+            raise LineTooLongError
+    if rest:
+        yield b"".join((rest, b"\n", PADDING))

@@ -1,0 +1,116 @@
+"""pandas, polars and Arrow tables into blocks, a column at a time."""
+
+from collections import Counter
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from oac.core.block import Block
+from oac.errors import InputError
+from oac.io.columns import encode_columns
+from oac.io.values import RowEncoder
+
+Flat: TypeAlias = tuple[str, NDArray[Any], NDArray[Any] | None]
+
+TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def column_names(frame: Any) -> list[Any]:
+    names = list(getattr(frame, "column_names", None) or frame.columns)
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
+        raise InputError(f"the column {repeated[0]!r} appears more than once")
+    return names
+
+
+def as_table(frame: Any) -> pa.Table | None:
+    """The frame in Arrow's form, or None where its names or cells are of mixed types."""
+    if not all(isinstance(name, str) for name in column_names(frame)):
+        return None
+    try:
+        if hasattr(frame, "iloc"):
+            return pa.Table.from_pandas(frame, preserve_index=False)
+        return pa.table(frame)
+    except (pa.ArrowException, TypeError, OverflowError):
+        return None
+
+
+def records(frame: Any) -> list[dict[Any, Any]]:
+    """The rows of a frame that Arrow cannot hold."""
+    rows = frame.to_dict("records") if hasattr(frame, "iloc") else frame.to_dicts()
+    return list(rows)
+
+
+def row_at(table: pa.Table, index: int) -> dict[str, Any]:
+    return {name: cells[index].as_py() for name, cells in _columns(table)}
+
+
+def table_block(encoder: RowEncoder, table: pa.Table) -> Block | None:
+    """Encode every column; None if a cell needs the care, or the message, of the row encoder."""
+    kinds = encoder.schema.kinds if encoder.schema else {}
+    columns = []
+    for name, cells in _columns(table):
+        try:
+            flat = _flatten(cells.combine_chunks(), kinds.get(name))
+        except pa.ArrowException:
+            flat = None
+        if flat is None:
+            return None
+        columns.append((name, *flat))
+    return encode_columns(encoder, columns, len(table))
+
+
+def _columns(table: pa.Table) -> list[tuple[str, pa.ChunkedArray]]:
+    return list(zip(table.column_names, table.columns, strict=True))
+
+
+def _flatten(cells: pa.Array, kind: str | None) -> Flat | None:
+    types = pa.types
+    if types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    held = cells.type
+    if types.is_string(held) or types.is_large_string(held) or types.is_string_view(held):
+        return None if kind in ("number", "date") else _strings(cells)
+    if kind in ("category", "text"):
+        if types.is_floating(held):  # whole numbers with gaps, as pandas holds them
+            cells = pa.array(_doubles(cells), from_pandas=True).cast(pa.int64())
+        is_plain = types.is_integer(cells.type) or types.is_boolean(held) or types.is_null(held)
+        return _strings(cells) if is_plain else None
+    if types.is_date(held) or types.is_timestamp(held):
+        if types.is_date(held):
+            cells = cells.cast(pa.timestamp("ms"))
+        seconds = _doubles(cells.view(pa.int64())) / TICKS_A_SECOND[cells.type.unit]
+        return None if kind == "number" else ("seconds", seconds[:, None], None)
+    if kind == "date" or types.is_temporal(held):
+        return None
+    if types.is_fixed_size_list(held) and not cells.null_count:
+        numbers = _doubles(cells.flatten()).reshape(len(cells), held.list_size)
+    else:
+        numbers = _doubles(cells)[:, None]
+    return (
+        None if (np.abs(numbers) > np.finfo(np.float32).max).any() else ("numbers", numbers, None)
+    )
+
+
+def _doubles(cells: pa.Array) -> NDArray[np.float64]:
+    if cells.type != pa.float64():
+        cells = cells.cast(pa.float64(), safe=False)
+    # Read from the buffers, since `to_numpy` would import pandas.
+    valid, data = cells.buffers()
+    rows = slice(cells.offset, cells.offset + len(cells))
+    numbers = np.frombuffer(data or b"", np.float64, rows.stop)[rows]
+    if not cells.null_count:
+        return numbers
+    is_valid = np.unpackbits(np.frombuffer(valid, np.uint8), bitorder="little")[rows]
+    return np.where(is_valid, numbers, np.nan)
+
+
+def _strings(cells: pa.Array) -> Flat:
+    cells = cells.cast(pa.large_string())
+    if cells.null_count:
+        cells = cells.fill_null("")
+    _, offsets, text = cells.buffers()
+    starts = np.frombuffer(offsets, np.int64, cells.offset + len(cells) + 1)[cells.offset :]
+    return "strings", starts, np.frombuffer(text or b"", np.uint8)

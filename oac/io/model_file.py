@@ -1,0 +1,54 @@
+"""The model file's container: a JSON header and named arrays in one safetensors file."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from oac.errors import InputError
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+VERSION = 1
+# safetensors begins with the length of its index in 8 bytes; then comes the index, as JSON.
+INDEX_START = 8
+
+
+def pack(header: Mapping[str, Any], arrays: Arrays) -> bytes:
+    tensors = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    tensors["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    stamp = json.dumps({"version": VERSION, "crc32": _checksum(tensors)})
+    return bytes(safetensors.numpy.save(tensors, {"oac": stamp}))
+
+
+def unpack(data: bytes, name: str) -> tuple[dict[str, Any], Arrays]:
+    try:
+        index_end = INDEX_START + int.from_bytes(data[:INDEX_START], "little")
+        stamp = json.loads(json.loads(data[INDEX_START:index_end])["__metadata__"]["oac"])
+        version, checksum = stamp["version"], stamp.get("crc32")
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise InputError(f"{name} is not an oac model file, or its start is damaged") from None
+    if version != VERSION:
+        raise InputError(
+            f"{name} has model format {version}, but this oac reads up to {VERSION}: upgrade oac"
+        )
+    try:
+        tensors = safetensors.numpy.load(data)
+        if _checksum(tensors) != checksum:
+            raise ValueError("its checksum does not match")
+        return json.loads(tensors.pop("header").tobytes()), tensors
+    except (safetensors.SafetensorError, ValueError, KeyError, RecursionError) as error:
+        raise InputError(f"{name} is damaged or cut short: {error}") from None
+
+
+def _checksum(tensors: Arrays) -> int:
+    checksum = 0
+    for name, array in sorted(tensors.items()):
+        checksum = zlib.crc32(f"{name}{array.dtype.str}{array.shape}".encode(), checksum)
+        checksum = zlib.crc32(array.reshape(-1).view(np.uint8).data, checksum)
+    return checksum

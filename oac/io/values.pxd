@@ -1,0 +1,31 @@
+from libc.stdint cimport uint32_t
+
+from oac.core.block cimport Block, Shape
+from oac.core.builder cimport Builder
+from oac.core.cells cimport Reading
+
+cdef enum:
+    RECENT = 512
+
+cdef struct Column:
+    uint32_t hashed
+    Reading reading
+    int spaces
+
+
+cdef class RowEncoder:
+    cdef public Shape shape  # of the rows that the learner has taken
+    cdef readonly object schema
+    cdef readonly bint subwords
+    cdef readonly str text_column  # where plain text goes
+    cdef dict readings
+    cdef tuple expected  # the schema's columns, each missing where a row lacks it
+    cdef Builder builder
+    cdef list recent_names
+    cdef Column[RECENT] recent_columns
+
+    cpdef Block encode_one(self, object row)
+    cdef Column column(self, str name) except *
+    cdef int add_row(self, Builder builder, object row) except -1
+    cdef int add_mapping(self, Builder builder, dict row, Shape* shape) except -1
+    cdef int add_value(self, Builder builder, Column column, object name, object value) except -1

@@ -1,0 +1,303 @@
+"""Rows given as Python values (arrays, mappings and text) into blocks."""
+
+cimport numpy as cnp
+from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.math cimport NAN
+from libc.stdint cimport uint32_t
+
+from oac.core.block cimport NAMES, PLAIN_TEXT, POSITIONS, Block, Row, Shape, merge_shapes, row_at
+from oac.core.builder cimport Builder, too_large, too_large_error
+from oac.core.cells cimport (
+    AS_CATEGORY,
+    AS_DATE,
+    AS_NUMBER,
+    AS_TEXT,
+    AS_TYPED,
+    IGNORED,
+    Reading,
+    add_date,
+    add_number,
+    add_string,
+)
+from oac.core.hashing cimport murmur
+from oac.core.keys cimport NUMBER
+from oac.core.text cimport add_text
+
+import datetime
+import numbers
+
+import numpy as np
+
+from oac.errors import InputError
+from oac.io.matrices import dense_block, is_sparse, numeric_array, sparse_block
+from oac.io.schema import KINDS
+
+cnp.import_array()
+
+BOOLEAN_WORDS = {"true": 1.0, "false": 0.0}
+
+
+class EncodedText(str):
+    """Text in a format of its own, such as a line of a VW file, that can give its features."""
+
+    def block(self):
+        raise NotImplementedError
+
+
+cdef class RowEncoder:
+    def __init__(self, schema=None, subwords=False):
+        kinds = {} if schema is None else schema.kinds
+        self.schema = schema
+        self.subwords = subwords
+        self.readings = {name: 1 + KINDS.index(kind) for name, kind in kinds.items()}
+        self.expected = () if schema is None else tuple(schema.used)
+        is_one_text = len(self.expected) == 1 and kinds[self.expected[0]] == "text"
+        self.text_column = self.expected[0] if is_one_text else "text"
+        self.builder = Builder()
+        self.recent_names = [None] * RECENT
+
+    def adopt_shape(self, Block block not None):
+        """Hold later rows to the shape of these."""
+        self.shape = merge_shapes(self.shape, block.shape)
+
+    def check_shape(self, Block block not None):
+        merge_shapes(self.shape, block.shape)
+
+    cpdef Block encode_one(self, object row):
+        self.builder.clear()
+        self.builder.shape = self.shape
+        self.add_row(self.builder, row)
+        return self.builder.finish()
+
+    def encode_some(self, rows, Py_ssize_t most, Block before):
+        """Encode up to `most` rows from an iterator, matching the shape of the block `before`.
+
+        Returns their block, the rows themselves, and the error that ended them early, if any.
+        """
+        cdef Builder builder = Builder()  # the iterator may itself call the learner
+        cdef list taken = []
+        builder.shape = self.shape if before is None else before.shape
+        try:
+            for row in rows:
+                self.add_row(builder, row)
+                taken.append(row)
+                if len(taken) == most:
+                    break
+        except Exception as error:
+            return builder.finish(), taken, error
+        return builder.finish(), taken, None
+
+    cdef Column column(self, str name) except *:
+        cdef Py_ssize_t length
+        cdef const char* text = utf8(name, &length)
+        return Column(
+            murmur(text, length, 0),
+            self.readings.get(name, AS_TYPED) if self.readings else AS_TYPED,
+            NAMES | PLAIN_TEXT if name == self.text_column else NAMES,
+        )
+
+    cdef int add_row(self, Builder builder, object row) except -1:
+        cdef Shape shape = Shape(0, 0, 0)
+        cdef float importance = 1
+        cdef Py_ssize_t length
+        cdef const char* text
+        if type(row) is dict:
+            self.add_mapping(builder, row, &shape)
+        elif is_plain_vector(row):
+            add_vector(builder, row, 0, None)
+            shape = Shape(POSITIONS, len(row), len(row))
+        elif isinstance(row, str) and not isinstance(row, EncodedText):
+            text = utf8(row, &length)
+            add_text(builder, self.column(self.text_column).hashed, text, length, self.subwords)
+            shape.spaces = PLAIN_TEXT
+        elif hasattr(row, "items") and not is_sparse(row):
+            self.add_mapping(builder, dict(row.items()), &shape)
+        else:
+            importance = add_only_row(builder, as_block(row), &shape)
+        builder.shape = merge_shapes(builder.shape, shape)
+        return builder.end_row(importance)
+
+    cdef int add_mapping(self, Builder builder, dict row, Shape* shape) except -1:
+        cdef Py_ssize_t at = 0, known = 0
+        cdef Column column
+        for name, value in row.items():
+            # Rows mostly have the very same key objects in the same order: no need to hash again.
+            if at < RECENT and self.recent_names[at] is name and name is not None:
+                column = self.recent_columns[at]
+            elif isinstance(name, str):
+                column = self.column(str(name))
+                if at < RECENT:
+                    self.recent_names[at], self.recent_columns[at] = name, column
+            else:
+                add_position(builder, name, value, shape)
+                continue
+            at += 1
+            if column.reading != IGNORED:
+                shape.spaces |= column.spaces
+                known += column.reading != AS_TYPED
+                if type(value) is float and column.reading <= AS_NUMBER:
+                    add_number(builder, column.hashed, checked(PyFloat_AS_DOUBLE(value), name))
+                else:
+                    self.add_value(builder, column, name, value)
+        if known < len(self.expected):
+            for name in self.expected:
+                if name not in row:
+                    add_number(builder, self.column(name).hashed, NAN)
+        return 0
+
+    cdef int add_value(self, Builder builder, Column column, object name, object value) except -1:
+        cdef Reading reading = column.reading
+        cdef Py_ssize_t length
+        cdef const char* text
+        if not isinstance(value, str):
+            if type(value) is not int and is_missing(value):
+                return add_number(builder, column.hashed, NAN)
+            if reading == AS_CATEGORY or reading == AS_TEXT:
+                value = as_string(value)
+            elif reading == AS_TYPED and type(value) is not int:
+                if isinstance(value, (datetime.date, np.datetime64)):
+                    reading = AS_DATE
+                elif isinstance(value, (list, tuple, cnp.ndarray)):
+                    return add_vector(builder, as_vector(value, name), column.hashed, name)
+        if reading == AS_DATE:
+            return add_date(builder, column.hashed, as_seconds(value, name))
+        if reading == AS_NUMBER or not isinstance(value, str):
+            return add_number(builder, column.hashed, as_number(value, name))
+        text = utf8(value, &length)
+        return add_string(builder, column.hashed, reading, text, length, self.subwords)
+
+
+cdef inline const char* utf8(object text, Py_ssize_t* length) except NULL:
+    try:
+        return PyUnicode_AsUTF8AndSize(text, length)
+    except UnicodeError:
+        raise InputError(f"{text[:60]!r} is not valid Unicode") from None
+
+
+cdef inline double checked(double value, object name) except? -1:
+    if too_large(value):
+        raise too_large_error(f"column {name!r}", value)
+    return value
+
+
+cdef bint is_missing(object value) except -1:
+    if isinstance(value, (float, np.floating, datetime.datetime, np.datetime64)):
+        return value != value
+    return value is None or type(value).__name__ == "NAType"
+
+
+cdef double as_number(object value, object name) except? -1:
+    if isinstance(value, str):
+        value = BOOLEAN_WORDS.get(value.strip().lower(), value.strip() or NAN)
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"column {name!r}: cannot read {value!r:.60} as a number") from None
+    return checked(number, name)
+
+
+cdef str as_string(object value):
+    """Spell a value as a table would, so that 3, 3.0 and "3" are one category."""
+    if isinstance(value, (bool, np.bool_)):
+        return "true" if value else "false"
+    if isinstance(value, (float, np.floating)) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+cdef double as_seconds(object value, object name) except? -1:
+    """Seconds since 1970. A time without a zone counts as UTC."""
+    try:
+        if isinstance(value, np.datetime64):
+            return (value - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        if isinstance(value, str) and not value.strip():
+            return NAN
+        if not isinstance(value, datetime.datetime):
+            value = datetime.datetime.fromisoformat(str(value).strip())
+    except ValueError:
+        raise InputError(
+            f"column {name!r}: cannot read {value!r:.60} as a date such as 2024-03-31"
+        ) from None
+    return (value if value.tzinfo else value.replace(tzinfo=datetime.UTC)).timestamp()
+
+
+cdef int add_position(Builder builder, object position, object value, Shape* shape) except -1:
+    if type(position) is not int and not isinstance(position, numbers.Integral):
+        raise InputError(f"a row's keys must be strings or integers, got {position!r:.60}")
+    cdef long long index = position if 0 <= position < NUMBER else -1
+    if index < 0:
+        raise InputError(f"integer keys must lie from 0 to {NUMBER - 1}, got {position}")
+    cdef double number
+    if type(value) is float:
+        number = checked(PyFloat_AS_DOUBLE(value), position)
+    else:
+        number = NAN if is_missing(value) else as_number(value, position)
+    builder.reserve(1)
+    builder.add(index, <float>number)
+    shape.spaces |= POSITIONS
+    shape.extent = max(shape.extent, index + 1)
+    return 0
+
+
+cdef inline bint is_plain_vector(object row) noexcept:
+    return (
+        cnp.PyArray_CheckExact(row)
+        and cnp.PyArray_NDIM(row) == 1
+        and cnp.PyArray_TYPE(row) in (cnp.NPY_FLOAT64, cnp.NPY_FLOAT32)
+        and cnp.PyArray_ISBEHAVED_RO(row)
+    )
+
+
+cdef object as_vector(object value, object name):
+    vector = numeric_array(value)
+    if vector.ndim != 1:
+        raise InputError(f"column {name!r} holds an array of {vector.ndim} dimensions")
+    return vector
+
+
+# Element j is position j, or with a name, the j-th number after that column's hash.
+cdef int add_vector(Builder builder, cnp.ndarray vector, uint32_t column, object name) except -1:
+    cdef const char* data = cnp.PyArray_BYTES(vector)
+    cdef Py_ssize_t at, stride = cnp.PyArray_STRIDE(vector, 0)
+    cdef bint is_double = cnp.PyArray_TYPE(vector) == cnp.NPY_FLOAT64
+    cdef double value
+    builder.reserve(cnp.PyArray_DIM(vector, 0))
+    for at in range(cnp.PyArray_DIM(vector, 0)):
+        value = (<double*>(data + at * stride))[0] if is_double else (
+            <float*>(data + at * stride)
+        )[0]
+        if too_large(value):
+            raise too_large_error(f"column {at if name is None else name!r}", value)
+        if name is None:
+            builder.add(at, <float>value)
+        else:
+            add_number(builder, column + at, value)
+    return 0
+
+
+cdef Block as_block(object row):
+    if isinstance(row, Block):
+        return row
+    if isinstance(row, EncodedText):
+        return row.block()
+    if is_sparse(row):
+        return sparse_block(row.reshape(1, -1) if row.ndim == 1 else row)
+    if not isinstance(row, (list, tuple)) and not hasattr(row, "__array__"):
+        raise InputError(f"a row must be an array, a mapping or a string, got {row!r:.60}")
+    vector = numeric_array(row)
+    if vector.ndim != 1:
+        raise InputError(f"a row must have one dimension, got the shape {vector.shape}")
+    return dense_block(vector[None])
+
+
+cdef float add_only_row(Builder builder, Block block, Shape* shape) except -1:
+    if block.rows.count != 1:
+        raise InputError(f"expected one row, got {block.rows.count}")
+    cdef Row row = row_at(&block.rows, 0)
+    cdef Py_ssize_t at
+    builder.reserve(row.count)
+    for at in range(row.count):
+        builder.add(row.keys[at], row.values[at])
+    shape[0] = block.shape
+    return row.importance

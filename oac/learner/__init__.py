@@ -1,0 +1,1 @@
+"""What every learner shares: labels, the budget, pending queries, the public calls, saving."""

@@ -1,0 +1,55 @@
+from collections.abc import Callable
+from types import TracebackType
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import disjoint_base
+
+from oac.core.block import Block
+from oac.io.encoder import Encoder, Row
+from oac.io.label_column import Label, LabelColumn
+from oac.learner.classes import Classes
+from oac.learner.engine import Engine
+from oac.learner.ledger import Ledger, Query
+
+@final
+class Guard:
+    def __enter__(self) -> None: ...
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None: ...
+
+@disjoint_base
+class Asker:
+    _engine: Engine
+    _encoder: Encoder
+    _classes: Classes
+    _ledger: Ledger
+    _guard: Guard
+    _corrects: bool
+    _exported: bool
+    def __init__(
+        self, engine: Engine, encoder: Encoder, classes: Classes, ledger: Ledger, corrects: bool
+    ) -> None: ...
+    def ask_one(self, row: Row) -> Query | None: ...
+    def tell(self, query: Query | int, label: Label) -> None: ...
+    def skip(self, query: Query | int) -> None: ...
+    def predict_one(self, row: Row) -> Label: ...
+    def _check_learning(self) -> None: ...
+    def _check_predicting(self) -> None: ...
+    def _ask_block(
+        self, block: Block, row_at: Callable[[int], Row], offset: int
+    ) -> list[Query]: ...
+    def _next_query(self, block: Block, start: int) -> Query | None: ...
+    def _replay_block(
+        self,
+        block: Block,
+        start: int,
+        column: LabelColumn,
+        indices: NDArray[np.int32],
+        until: int | None,
+    ) -> int: ...

@@ -1,0 +1,248 @@
+"""The calls that every learner offers on many rows at once."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oac.core.block import Block
+from oac.errors import InputError, whole_number
+from oac.io.encoder import Encoder, Row, Rows
+from oac.io.label_column import Label, as_label
+from oac.io.schema import Schema
+from oac.learner.classes import Classes
+from oac.learner.engine import Engine
+from oac.learner.ledger import Ledger, Query
+from oac.learner.pairing import labelled_pieces
+from oac.learner.saving import Saveable
+
+Labeller: TypeAlias = Callable[[Row], Label | None]
+
+# A learner that cannot unlearn recalls its answers only to recognise one that is repeated.
+REMEMBERED_ANSWERS = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """What a learner predicted for the test rows once it had had `spent` answers."""
+
+    spent: int
+    predictions: NDArray[Any]
+
+
+class Learner(Saveable):
+    """An engine behind the checks, budget and bookkeeping that all learners share.
+
+    A subclass's constructor takes `budget`, `max_pending`, `classes` and `schema`, and passes the
+    rest of its keywords as `options`, so that loading can call it again.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        *,
+        options: Mapping[str, Any],
+        budget: int | None,
+        max_pending: int | None,
+        classes: Iterable[Label] | None,
+        schema: Schema | None,
+        binary: bool = True,
+        corrects: bool = False,
+        subwords: bool = False,
+    ) -> None:
+        if schema is not None and not isinstance(schema, Schema):
+            raise InputError(f"schema must be an oac.Schema, got {type(schema).__name__}")
+        ledger = Ledger(budget, max_pending, None if corrects else REMEMBERED_ANSWERS)
+        super().__init__(
+            engine, Encoder(schema, subwords), Classes(binary, classes), ledger, corrects
+        )
+        self._options = dict(options)
+
+    def __repr__(self) -> str:
+        given = [f"{name}={value!r}" for name, value in self.options.items() if value is not None]
+        return f"{type(self).__name__}({', '.join(given)})"
+
+    @property
+    def budget(self) -> int | None:
+        """The most that answered and pending queries may come to. Set it to buy more labels."""
+        return self._ledger.budget
+
+    @budget.setter
+    def budget(self, budget: int | None) -> None:
+        with self._guard:
+            self._ledger.budget = budget
+
+    @property
+    def spent(self) -> int:
+        """The number of queries answered."""
+        return self._ledger.spent
+
+    @property
+    def pending(self) -> tuple[Query, ...]:
+        """The open queries, oldest first."""
+        return tuple(self._ledger.pending.values())
+
+    @property
+    def rows_seen(self) -> int:
+        """The number of rows asked about or replayed."""
+        return self._ledger.rows_seen
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The labels, in the order of the columns of `predict_proba_many`."""
+        return tuple(self._classes.values[index] for index in self._classes.order())
+
+    @property
+    def schema(self) -> Schema | None:
+        """The schema that was given, or taken from the first table that was read."""
+        return self._encoder.schema
+
+    def encode(self, rows: Rows) -> Block:
+        """The rows as this learner sees them. Every call takes the result, with no more work."""
+        return self._encoder.encode(rows)
+
+    def ask_many(self, rows: Rows) -> list[Query]:
+        """`ask_one` on each row in turn. `Query.index` is the row's position in `rows`."""
+        self._check_learning()
+        queries, offset = [], 0
+        for piece in self._encoder.pieces(rows):
+            with self._guard:
+                self._encoder.adopt(piece)
+                queries += self._ask_block(piece.block, piece.row_at, offset)
+            offset += len(piece.block)
+        return queries
+
+    def teach(self, rows: Rows, labels: Iterable[Any] | None = None) -> None:
+        """Learn from labels that you already own, at no cost. Unlabelled rows are left out."""
+        for block, indices in self._taught_blocks(rows, labels):
+            with self._guard:
+                self._engine.teach(block, indices)
+
+    def replay(self, rows: Rows, labels: Iterable[Any] | Labeller | None = None) -> None:
+        """Ask and tell in one pass.
+
+        `labels` is a sequence, hidden until asked, or a function from a row to its label. A file
+        from `oac.read` may bring its own. Where a label is None or NaN, its query is skipped.
+        """
+        if callable(labels):
+            self._replay_with(labels, rows)
+        else:
+            deque(self._replay_until(rows, labels, []), maxlen=0)
+
+    def replay_with_checkpoints(
+        self, rows: Rows, labels: Iterable[Any] | None, *, at: Iterable[int], test_rows: Rows
+    ) -> list[Checkpoint]:
+        """Replay, and predict `test_rows` right after each number of answers in `at`.
+
+        It stops at the last of them. Those that the stream does not reach get the final model.
+        """
+        counts = sorted(whole_number("a checkpoint", count, least=self.spent + 1) for count in at)
+        steps = self._replay_until(rows, labels, counts)
+        test, spent, snapshots = None, [], []
+        for count in counts:
+            next(steps, None)
+            self._check_predicting()
+            test = self.encode(test_rows) if test is None else test
+            spent.append(self.spent)
+            with self._guard:
+                snapshots.append(self._engine.snapshot(test))
+            if self.spent < count:
+                break
+        if test is None:
+            return []
+        with self._guard:
+            predictions = self._classes.array()[self._engine.predict_snapshots(snapshots, test)]
+        reached = list(map(Checkpoint, spent, predictions))
+        return reached + reached[-1:] * (len(counts) - len(reached))
+
+    def predict_many(self, rows: Rows) -> NDArray[Any]:
+        """Each row's most likely label."""
+        indices = self._per_block(rows, self._engine.predict, np.empty(0, np.intp))
+        return self._classes.array()[indices]
+
+    def predict_proba_one(self, row: Row) -> dict[Label, float]:
+        """Each label's probability."""
+        with self._guard:
+            self._check_predicting()
+            chances = self._engine.probabilities(self._encoder.encode_one(row)).tolist()[0]
+            values = self._classes.values
+            return {values[index]: chances[index] for index in self._classes.order()}
+
+    def predict_proba_many(self, rows: Rows) -> NDArray[np.float64]:
+        """Probabilities, with a row for each row and a column for each of `classes`."""
+        order = self._classes.order()
+        return self._per_block(
+            rows,
+            lambda block: self._engine.probabilities(block)[:, order],
+            np.empty((0, len(order))),
+        )
+
+    def _per_block(
+        self, rows: Rows, function: Callable[[Block], NDArray[Any]], empty: NDArray[Any]
+    ) -> NDArray[Any]:
+        self._check_predicting()
+        results = [empty]
+        for piece in self._encoder.pieces(rows):
+            with self._guard:
+                results.append(function(piece.block))
+        return np.concatenate(results)
+
+    def _taught_blocks(
+        self, rows: Rows, labels: Iterable[Any] | None
+    ) -> Iterator[tuple[Block, NDArray[np.int32]]]:
+        """The labelled rows with their class indices, admitting each class as it appears."""
+        self._check_learning()
+        for piece, column, _ in labelled_pieces(self._encoder.pieces(rows), labels, self._classes):
+            with self._guard:
+                self._encoder.adopt(piece)
+                for _, label in column.first_rows():
+                    self._classes.admit(label)
+                known = np.array([self._classes.find(label) for label in column.values], np.int32)
+            indices = known[column.codes]
+            labelled = indices >= 0
+            if labelled.any():
+                yield (
+                    piece.block if labelled.all() else piece.block.take(labelled),
+                    indices[labelled],
+                )
+
+    def _replay_until(
+        self, rows: Rows, labels: Iterable[Any] | None, counts: list[int]
+    ) -> Iterator[None]:
+        """Replay, pausing as `spent` reaches each of the counts."""
+        self._check_learning()
+        stops = deque(counts)
+        pieces = self._encoder.pieces(rows)
+        for piece, column, indices in labelled_pieces(pieces, labels, self._classes):
+            start = 0
+            while start < len(piece.block):
+                with self._guard:
+                    self._encoder.adopt(piece)
+                    start = self._replay_block(
+                        piece.block, start, column, indices, stops[0] if stops else None
+                    )
+                while stops and self.spent >= stops[0]:
+                    stops.popleft()
+                    yield
+
+    def _replay_with(self, labeller: Labeller, rows: Rows) -> None:
+        self._check_learning()
+        for piece in self._encoder.pieces(rows, promptly=True):
+            start = 0
+            while True:
+                with self._guard:
+                    self._encoder.adopt(piece)
+                    query = self._next_query(piece.block, start)
+                if query is None:
+                    break
+                start = query.index + 1
+                try:
+                    query.row = piece.row_at(query.index)
+                    if (label := as_label(labeller(query.row))) is not None:
+                        self.tell(query, label)
+                finally:
+                    if query.id in self._ledger.pending:
+                        self.skip(query)

@@ -1,0 +1,49 @@
+cimport cython
+from libc.stdint cimport INT64_MAX, int16_t, int64_t
+from libcpp.vector cimport vector
+
+from oac.core.block cimport Block
+
+# What became of a query, where it is not the index of the class that it was given.
+cdef enum:
+    PENDING = -1
+    SKIPPED = -2
+
+cdef enum:
+    NOTES = 4
+
+
+@cython.final
+@cython.no_gc
+cdef class Query:
+    cdef readonly int64_t id
+    cdef public object row
+    cdef public object guess
+    cdef readonly double sampling_probability
+    cdef public Py_ssize_t index
+    cdef readonly Block features
+    cdef readonly int guess_index
+    cdef public double[NOTES] notes
+
+
+@cython.final
+cdef class Ledger:
+    cdef int64_t limit, cap
+    cdef readonly int64_t spent
+    cdef readonly int64_t rows_seen
+    cdef readonly dict pending
+    cdef int64_t next_id, remembered
+    cdef vector[int16_t] outcomes
+
+    cdef int open(self, Query query) except -1
+    cdef int outcome(self, object query_id) except -3
+    cdef int settle(self, object query_id, int outcome) except -1
+
+    # How many more labels may be asked for, if each is answered at once.
+    cdef inline int64_t room(self) noexcept:
+        cdef Py_ssize_t waiting = len(self.pending)
+        return 0 if waiting >= self.cap else self.limit - self.spent - waiting
+
+
+cdef inline int64_t or_unlimited(object limit) except -1:
+    return INT64_MAX if limit is None else limit

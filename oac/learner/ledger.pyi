@@ -1,0 +1,47 @@
+from collections.abc import Iterable, Sequence
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oac.core.block import Block
+from oac.io.label_column import Label
+
+@final
+class Query:
+    row: Any
+    guess: Label | None
+    index: int
+    notes: list[float]
+    @property
+    def id(self) -> int: ...
+    @property
+    def sampling_probability(self) -> float: ...
+    @property
+    def features(self) -> Block: ...
+    @property
+    def guess_index(self) -> int: ...
+    def state(self) -> list[Any]: ...
+
+def rebuild_query(
+    state: Sequence[Any], row: Any, guess: Label | None, features: Block
+) -> Query: ...
+
+@final
+class Ledger:
+    budget: int | None
+    @property
+    def max_pending(self) -> int | None: ...
+    @property
+    def spent(self) -> int: ...
+    @property
+    def rows_seen(self) -> int: ...
+    @property
+    def pending(self) -> dict[int, Query]: ...
+    def __init__(
+        self, budget: int | None, max_pending: int | None, remembered: int | None = None
+    ) -> None: ...
+    def state(self) -> tuple[list[int], NDArray[np.int16]]: ...
+    def restore(
+        self, counts: Sequence[int], outcomes: NDArray[np.int16], pending: Iterable[Query]
+    ) -> None: ...

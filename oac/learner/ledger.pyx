@@ -1,0 +1,119 @@
+"""Queries, and the account of them that keeps the budget hard."""
+
+cimport cython
+from libc.stdint cimport INT64_MAX, int64_t
+
+from oac.core.block cimport Block
+
+import numbers
+
+import numpy as np
+
+from oac.errors import InputError, whole_number
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(8)
+cdef class Query:
+    """A request for one row's label.
+
+    Users read `id`, `row`, `guess`, `sampling_probability` and `index`, the row's position in the
+    call that asked. `features`, `guess_index` and `notes` belong to the learner.
+    """
+
+    def __reduce__(self):
+        return rebuild_query, (self.state(), self.row, self.guess, self.features)
+
+    def __eq__(self, other):
+        return isinstance(other, Query) and self.state() == other.state()
+
+    def __hash__(self):
+        return hash(self.id)
+
+    def __repr__(self):
+        return (f"Query(id={self.id}, guess={self.guess!r}, "
+                f"sampling_probability={self.sampling_probability:.3g})")
+
+    def state(self):
+        return [self.id, self.index, self.guess_index, self.sampling_probability, self.notes]
+
+
+def rebuild_query(state, row, guess, Block features not None):
+    cdef Query query = Query.__new__(Query)
+    query.id, query.index, query.guess_index, query.sampling_probability, notes = state
+    query.notes = notes
+    query.row, query.guess, query.features = row, guess, features
+    return query
+
+
+@cython.final
+cdef class Ledger:
+    """Counts rows and answers, holds the open queries, and recalls how the others ended.
+
+    With `remembered`, it recalls only that many of the latest, so that memory stays bounded.
+    """
+
+    def __init__(self, budget, max_pending, remembered=None):
+        self.pending = {}
+        self.budget = budget
+        if max_pending is not None:
+            max_pending = whole_number("max_pending", max_pending, least=1)
+        self.cap = or_unlimited(max_pending)
+        self.remembered = or_unlimited(remembered)
+
+    @property
+    def budget(self):
+        return None if self.limit == INT64_MAX else self.limit
+
+    @budget.setter
+    def budget(self, budget):
+        if budget is not None:
+            budget = whole_number("budget", budget, least=self.spent + len(self.pending))
+        self.limit = or_unlimited(budget)
+
+    @property
+    def max_pending(self):
+        return None if self.cap == INT64_MAX else self.cap
+
+    def state(self):
+        outcomes = np.empty(self.outcomes.size(), np.int16)
+        outcomes[:] = self.outcomes
+        return [self.spent, self.rows_seen, self.next_id], outcomes
+
+    def restore(self, counts, outcomes, pending):
+        self.spent, self.rows_seen, self.next_id = counts
+        self.pending = {query.id: query for query in pending}
+        self.outcomes = outcomes.tolist()
+        if (
+            len(outcomes) != min(self.next_id, self.remembered)
+            or (outcomes < SKIPPED).any()
+            or not 0 <= self.spent <= self.limit - len(self.pending)
+            or not all([0 <= query_id < self.next_id for query_id in self.pending])
+        ):
+            raise InputError("its queries do not add up")
+
+    cdef int open(self, Query query) except -1:
+        query.id = self.next_id
+        self.pending[query.id] = query
+        if query.id < self.remembered:
+            self.outcomes.push_back(PENDING)
+        self.next_id += 1
+        return 0
+
+    cdef int outcome(self, object query_id) except -3:
+        """How a query that is no longer pending ended."""
+        if not isinstance(query_id, numbers.Integral) or not 0 <= query_id < self.next_id:
+            raise InputError(f"no query has the id {query_id!r}")
+        if query_id < self.next_id - self.remembered:
+            raise InputError(f"query {query_id} was settled too long ago to be checked")
+        return self.outcomes[<int64_t>query_id % self.remembered]
+
+    cdef int settle(self, object query_id, int outcome) except -1:
+        """Record an answer, a corrected answer or a skip."""
+        cdef int64_t number = query_id
+        if self.pending.pop(query_id, None) is not None and outcome != SKIPPED:
+            self.spent += 1
+        if number >= self.next_id - self.remembered:
+            self.outcomes[number % self.remembered] = outcome
+        return 0

@@ -1,0 +1,115 @@
+"""A learner's whole state, to and from model files and pickles."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from oac.core.block import Block
+from oac.errors import InputError
+from oac.io import model_file
+from oac.io.atomic import write_atomically
+from oac.io.model_file import Arrays
+from oac.learner.asking import Asker
+from oac.learner.ledger import rebuild_query
+from oac.learner.saved_rows import row_from_json, row_to_json
+
+
+class Saveable(Asker):
+    _options: dict[str, Any]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Keywords that make a new, untrained learner like this one."""
+        return {
+            "budget": self._ledger.budget,
+            **self._options,
+            "max_pending": self._ledger.max_pending,
+            "classes": self._classes.given or None,
+            "schema": self._encoder.schema,
+        }
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a checkpoint, from which `oac.load` resumes exactly."""
+        write_atomically(path, self.to_bytes())
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write a predictor to hand to others: it holds no rows and no labels of rows."""
+        write_atomically(path, self.to_bytes(exporting=True))
+
+    def to_bytes(self, *, exporting: bool = False) -> bytes:
+        """What `save` or `export` would write; `oac.loads` reads it."""
+        with self._guard:
+            if exporting:
+                self._check_predicting()
+            header, arrays = self._state(exporting or self._exported)
+            # A user's subclass is saved as the learner of ours that it extends.
+            ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("oac."))
+            options = self._options_to_json(self.options | {"schema": None})
+            return model_file.pack({"kind": ours.__name__, "options": options, **header}, arrays)
+
+    def _options_to_json(self, options: dict[str, Any]) -> dict[str, Any]:
+        """Override this, and its inverse, for options that are not plain values."""
+        return options
+
+    @classmethod
+    def _options_from_json(cls, options: dict[str, Any]) -> dict[str, Any]:
+        return options
+
+    @classmethod
+    def from_saved(cls, header: Mapping[str, Any], arrays: Arrays) -> Self:
+        """The learner in an unpacked model file."""
+        learner = cls(**cls._options_from_json(header["options"]))
+        learner._restore(header, arrays)
+        return learner
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._guard:
+            header, arrays = self._state(self._exported)
+            copies = {name: np.array(array) for name, array in arrays.items()}
+            return _unpickle, (type(self), self.options, header, copies)
+
+    def _state(self, exporting: bool) -> tuple[dict[str, Any], Arrays]:
+        engine, engine_arrays = self._engine.state(exporting)
+        (spent, rows_seen, next_id), outcomes = self._ledger.state()
+        pending = [] if exporting else list(self._ledger.pending.values())
+        header = {
+            "exported": exporting,
+            "classes": self._classes.state(),
+            "encoder": self._encoder.state(),
+            "counts": [spent, rows_seen, 0 if exporting else next_id],
+            "pending": [[query.state(), query.guess, row_to_json(query.row)] for query in pending],
+            "engine": engine,
+        }
+        arrays = {f"engine.{name}": array for name, array in engine_arrays.items()}
+        arrays |= Block.concatenate(query.features for query in pending).to_arrays("pending")
+        arrays["outcomes"] = outcomes[:0] if exporting else outcomes
+        return header, arrays
+
+    def _restore(self, header: Mapping[str, Any], arrays: Arrays) -> None:
+        self._exported = header["exported"]
+        self._classes.restore(header["classes"])
+        self._encoder.restore(header["encoder"])
+        block = Block.from_arrays(arrays, "pending")
+        if len(block) != len(header["pending"]):
+            raise InputError("its pending queries do not match their rows")
+        pending = []
+        for index, (state, guess, row) in enumerate(header["pending"]):
+            features = block[index : index + 1]
+            pending.append(rebuild_query(state, row_from_json(row, features), guess, features))
+        self._ledger.restore(header["counts"], arrays["outcomes"], pending)
+        own = {
+            name.removeprefix("engine."): array
+            for name, array in arrays.items()
+            if name.startswith("engine.")
+        }
+        self._engine.restore(header["engine"], own)
+
+
+def _unpickle(
+    kind: type[Saveable], options: dict[str, Any], header: dict[str, Any], arrays: Arrays
+) -> Saveable:
+    learner = kind(**options)
+    learner._restore(header, arrays)
+    return learner

@@ -1,0 +1,1 @@
+"""The seven online learners of Huang et al. (2015)."""

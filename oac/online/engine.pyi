@@ -1,0 +1,28 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oac.core.block import Block
+from oac.learner.engine import Engine
+
+RULES: dict[str, int]
+CONSTANT_KEY: int
+
+@final
+class OnlineEngine(Engine):
+    def __init__(
+        self,
+        rule: str,
+        *,
+        learning_rate: float,
+        hash_bits: int,
+        seed: int,
+        c0: float = 0,
+        kappa: float = 1,
+        oracular: bool = False,
+        cover_size: int = 0,
+        alpha: float = 1,
+        beta_squared: float = 1,
+    ) -> None: ...
+    def scores(self, block: Block) -> NDArray[np.float64]: ...

@@ -1,0 +1,301 @@
+"""The online loop as an engine: owns its tables, grows them, scores rows and saves it all."""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport exp
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
+from libcpp.vector cimport vector
+
+from oac.core cimport stream
+from oac.core.block cimport Block, Row, row_at
+from oac.core.cover cimport Group
+from oac.core.example cimport EXAMPLE_ARRAYS, Example, Table, Weight, folded, is_present
+from oac.core.floats cimport LANES
+from oac.core.hidden cimport HiddenLabels
+from oac.core.logistic cimport MAX_SCORE
+from oac.core.members cimport Lanes
+from oac.core.rules cimport COVER, IWAL, PASSIVE, Decision, Rules
+from oac.core.slots cimport Slots, find
+from oac.core.stream cimport ASK, NEEDS_ROOM, REPLAY, SETTLE, TEACH, WANTED, State, Task
+from oac.learner.engine cimport Engine
+from oac.learner.ledger cimport Query
+
+import numpy as np
+
+from oac.errors import InputError
+
+cnp.import_array()
+
+RULES = {"passive": PASSIVE, "iwal": IWAL, "cover": COVER}
+CONSTANT_KEY = 0xfffffffe  # no folded name reaches it
+
+cdef int32_t[3] CLASS_OF_CODE = [-1, 0, 1]
+
+
+@cython.final
+cdef class OnlineEngine(Engine):
+    cdef State core
+    cdef Slots slots
+    cdef vector[Group] groups
+    cdef Py_ssize_t cover_size
+    cdef object weights  # float32, by slot: weight, squares, scale and a place
+    cdef list lanes  # for each group, float32 by slot: weights and squares, by lane
+    cdef object scratch
+    cdef Query in_hand  # the query whose row the core has loaded
+
+    def __init__(
+        self, rule, *, learning_rate, hash_bits, seed, c0=0, kappa=1, oracular=False, cover_size=0,
+        alpha=1, beta_squared=1,
+    ):
+        self.slots = Slots()
+        self.slots.look_up([CONSTANT_KEY], add=True)
+        self.core.table = Table(&self.slots.index, NULL, (1 << hash_bits) - 1)
+        self.core.rules = Rules(RULES[rule], oracular, c0, kappa, alpha, beta_squared)
+        self.core.seed = seed
+        self.core.oracle.rate = self.core.cover.rate = learning_rate
+        self.core.cover.alpha = alpha
+        self.weights = np.zeros((0, 4), np.float32)
+        self.set_cover(cover_size)
+        self.make_room(0)
+
+    cpdef Query scan(self, Block block, Py_ssize_t start):
+        cdef Py_ssize_t index = self.run(ASK, block, start, NULL, 0)
+        if self.core.stop != WANTED:
+            return None
+        cdef Decision decision = self.core.decision
+        cdef Query query = self.propose(block, index, decision.guess > 0, decision.probability)
+        query.notes = [
+            decision.inside, decision.time, decision.threshold, decision.least_probability
+        ]
+        self.in_hand = query
+        return query
+
+    cpdef learn(self, Query query, int label):
+        cdef int32_t code = label + 1
+        cdef uint8_t[3] told = [0, 0, 0]
+        cdef HiddenLabels answer = HiddenLabels(&code, &CLASS_OF_CODE[0], &told[0], 0)
+        self.core.is_loaded &= query is self.in_hand
+        self.core.decision = Decision(
+            1 if query.guess_index else -1, query.notes[0] != 0, query.sampling_probability,
+            query.notes[1], query.notes[2], query.notes[3],
+        )
+        self.run(SETTLE, query.features, 0, &answer, 1)
+
+    cpdef give_up(self, Query query):
+        self.learn(query, -1)
+
+    def teach(self, Block block not None, labels):
+        codes = np.ascontiguousarray(labels + 1, np.int32)
+        cdef uint8_t[3] told = [0, 0, 0]
+        cdef HiddenLabels answers = HiddenLabels(
+            <int32_t*>cnp.PyArray_DATA(codes), &CLASS_OF_CODE[0], &told[0], 0
+        )
+        self.run(TEACH, block, 0, &answers, INT64_MAX)
+
+    cdef Py_ssize_t replay(
+        self, Block block, Py_ssize_t start, HiddenLabels* labels, int64_t most
+    ) except -2:
+        return self.run(REPLAY, block, start, labels, most) if most > 0 else start
+
+    cdef Py_ssize_t run(
+        self, Task task, Block block, Py_ssize_t start, HiddenLabels* labels, int64_t most
+    ) except -1:
+        while True:
+            if block.rows.count == 1:  # less work than handing over the GIL
+                start = stream.run(&self.core, task, &block.rows, start, labels, most)
+            else:
+                with nogil:
+                    start = stream.run(&self.core, task, &block.rows, start, labels, most)
+            if self.core.stop != NEEDS_ROOM:
+                return start
+            self.make_room(row_at(&block.rows, start).count)
+
+    def predict(self, Block block not None):
+        return (self.scores(block) > 0).view(np.int8)
+
+    cpdef int predict_one(self, Block block) except -1:
+        return score(&self.core.table, row_at(&block.rows, 0)) > 0
+
+    def probabilities(self, Block block not None):
+        cdef cnp.npy_intp[2] shape = [block.rows.count, 2]
+        chances = cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT64, False)
+        cdef double* out = <double*>cnp.PyArray_DATA(chances)
+        cdef double odds
+        cdef Py_ssize_t index
+        with nogil:
+            for index in range(block.rows.count):
+                odds = exp(score(&self.core.table, row_at(&block.rows, index)))
+                out[2 * index], out[2 * index + 1] = 1 / (1 + odds), odds / (1 + odds)
+        return chances
+
+    def scores(self, Block block not None):
+        scores = np.empty(block.rows.count)
+        cdef double* out = <double*>cnp.PyArray_DATA(scores)
+        cdef Py_ssize_t index
+        with nogil:
+            for index in range(block.rows.count):
+                out[index] = score(&self.core.table, row_at(&block.rows, index))
+        return scores
+
+    def snapshot(self, block):
+        coefficients = np.empty(len(self.slots))
+        cdef double* out = <double*>cnp.PyArray_DATA(coefficients)
+        cdef Py_ssize_t slot
+        for slot in range(self.slots.index.size):
+            out[slot] = coefficient(self.core.table.weights + slot)
+        return coefficients
+
+    def predict_snapshots(self, snapshots, Block block not None):
+        """One pass over the rows scores them all, with a feature's coefficients side by side."""
+        cdef Py_ssize_t index, width = len(snapshots)
+        stacked = np.zeros((len(self.slots), width))
+        for index, snapshot in enumerate(snapshots):
+            stacked[:len(snapshot), index] = snapshot
+        scores = np.empty((block.rows.count, width))
+        cdef const double* coefficients = <double*>cnp.PyArray_DATA(stacked)
+        cdef double* out = <double*>cnp.PyArray_DATA(scores)
+        with nogil:
+            for index in range(block.rows.count):
+                score_many(
+                    &self.core.table, row_at(&block.rows, index), coefficients, width,
+                    out + index * width,
+                )
+        return (scores.T > 0).view(np.int8)
+
+    def state(self, exporting):
+        keys = self.slots.keys()
+        used = np.flatnonzero(self.weights[:len(keys), 2])
+        used = used[np.argsort(keys[used])]
+        weights, squares, scales, _ = self.weights[used].T
+        arrays = {"keys": keys[used], "weights": weights, "scales": scales}
+        if exporting:
+            return {}, arrays
+        arrays["squares"] = squares
+        if self.cover_size:
+            lanes = np.concatenate([group[used] for group in self.lanes], axis=2)
+            arrays["cover"] = lanes[:, :, :self.cover_size]
+            arrays["cover_totals"] = np.hstack([
+                np.array(totals_of(&self.groups[number])) for number in range(len(self.lanes))
+            ])[:, :self.cover_size]
+        totals = [self.core.oracle.importance_total, self.core.oracle.length_total]
+        return {"time": self.core.time, "mistakes": self.core.mistakes, "totals": totals}, arrays
+
+    def restore(self, state, arrays):
+        if not all([np.isfinite(array).all() for array in arrays.values()]):
+            raise InputError("its weights are not finite")
+        if not state:
+            self.set_cover(0)
+        self.grow_tables(len(arrays["keys"]) + 1)
+        slots = self.slots.look_up(arrays["keys"], add=True)
+        self.weights[slots, 0], self.weights[slots, 2] = arrays["weights"], arrays["scales"]
+        if not state:
+            return
+        self.weights[slots, 1] = arrays["squares"]
+        self.core.time, self.core.mistakes = state["time"], state["mistakes"]
+        self.core.oracle.importance_total, self.core.oracle.length_total = state["totals"]
+        for number, lanes in enumerate(self.lanes):
+            own = slice(number * LANES, number * LANES + self.groups[number].size)
+            lanes[slots, :, :self.groups[number].size] = arrays["cover"][:, :, own]
+            set_totals(&self.groups[number], arrays["cover_totals"][:, own])
+
+    cdef set_cover(self, Py_ssize_t size):
+        self.cover_size = size
+        self.groups.clear()
+        self.groups.resize((size + LANES - 1) // LANES)
+        self.core.cover.groups = self.groups.data()
+        self.core.cover.group_count = self.groups.size()
+        self.lanes = [np.zeros((0, 2, LANES), np.float32) for _ in range(self.groups.size())]
+        cdef Py_ssize_t number
+        for number in range(self.core.cover.group_count):
+            self.groups[number].size = min(LANES, size - number * LANES)
+            set_totals(&self.groups[number], [[0], [0], [0], [1 / 8.0]])
+
+    cdef make_room(self, Py_ssize_t features):
+        if self.slots.index.size + features > self.core.slot_capacity:
+            self.grow_tables(max(2 * (self.slots.index.size + features), 256))
+        if features >= self.core.example_capacity:
+            self.grow_scratch(max(2 * features, 128))
+
+    cdef grow_tables(self, Py_ssize_t capacity):
+        capacity = max(capacity, len(self.weights))
+        weights = enlarged(self.weights, capacity)
+        lanes = [enlarged(group, capacity) for group in self.lanes]
+        self.slots.reserve(capacity - self.slots.index.size)
+        self.weights, self.lanes, self.core.slot_capacity = weights, lanes, capacity
+        self.core.table.weights = <Weight*>cnp.PyArray_DATA(weights)
+        for number, group in enumerate(lanes):
+            self.groups[number].members.lanes = <Lanes*>cnp.PyArray_DATA(group)
+
+    cdef grow_scratch(self, Py_ssize_t capacity):
+        cdef Py_ssize_t length = (capacity + 2 * LANES) & -LANES
+        arrays = EXAMPLE_ARRAYS + LANES * (self.cover_size > 0)
+        self.scratch = enlarged(np.zeros((0, length), np.float32), arrays)
+        cdef float* first = <float*>cnp.PyArray_DATA(self.scratch)
+        cdef Example* example = &self.core.example
+        example.slots, example.values = <int32_t*>first, first + length
+        example.weights, example.squares = first + 2 * length, first + 3 * length
+        example.scales, example.old_units = first + 4 * length, first + 5 * length
+        example.units, example.shrinks = first + 6 * length, first + 7 * length
+        example.rates = first + 8 * length
+        self.core.cover.rates = first + EXAMPLE_ARRAYS * length
+        self.core.example_capacity = capacity
+
+
+cdef object enlarged(object array, Py_ssize_t length):
+    """A longer copy, padded with zeros, that begins at a cache line."""
+    shape = (length, *array.shape[1:])
+    cdef Py_ssize_t size = np.prod(shape)
+    memory = np.zeros(size + 32, np.float32)
+    cdef Py_ssize_t first = (128 - <size_t>cnp.PyArray_DATA(memory) % 128) // 4
+    larger = memory[first:first + size].reshape(shape)
+    larger[:len(array)] = array
+    return larger
+
+
+cdef list totals_of(Group* group):
+    return [
+        group.members.importance_totals, group.members.length_totals,
+        group.duals.numerators, group.duals.denominators,
+    ]
+
+
+cdef set_totals(Group* group, totals):
+    padded = np.zeros((4, LANES))
+    padded[:, :group.size] = totals
+    cdef const double* rows = <double*>cnp.PyArray_DATA(padded)
+    cdef size_t row_bytes = LANES * sizeof(double)
+    cdef Py_ssize_t lane
+    memcpy(group.members.importance_totals, rows, row_bytes)
+    memcpy(group.members.length_totals, rows + LANES, row_bytes)
+    memcpy(group.duals.numerators, rows + 2 * LANES, row_bytes)
+    memcpy(group.duals.denominators, rows + 3 * LANES, row_bytes)
+    for lane in range(group.size):
+        group.duals.weights[lane] = group.duals.numerators[lane] / group.duals.denominators[lane]
+
+
+cdef inline double coefficient(const Weight* stored) noexcept nogil:
+    return <double>stored.weight / stored.scale if stored.scale else 0
+
+
+# In double precision, the score needs neither merged features nor units.
+cdef inline double score(const Table* table, Row row) noexcept nogil:
+    cdef double total = coefficient(table.weights)
+    cdef Py_ssize_t at, slot
+    for at in range(row.count):
+        slot = find(table.index, folded(row.keys[at], table.name_mask))
+        if slot >= 0 and is_present(row.values[at]):
+            total += coefficient(table.weights + slot) * row.values[at]
+    return max(min(total, MAX_SCORE), -MAX_SCORE)
+
+
+cdef inline void score_many(
+    const Table* table, Row row, const double* coefficients, Py_ssize_t width, double* totals
+) noexcept nogil:
+    cdef Py_ssize_t at, slot, lane
+    memcpy(totals, coefficients, width * sizeof(double))
+    for at in range(row.count):
+        slot = find(table.index, folded(row.keys[at], table.name_mask))
+        if slot >= 0 and is_present(row.values[at]):
+            for lane in range(width):
+                totals[lane] += coefficients[slot * width + lane] * row.values[at]
