@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from oac.io.schema import Schema as Schema
     from oac.learner.base import Learner as Learner
     from oac.learner.ledger import Query as Query
+    from oac.mixture.sampler import StagedSampler as StagedSampler
     from oac.online.learners import IWAL0 as IWAL0
     from oac.online.learners import IWAL1 as IWAL1
     from oac.online.learners import OAC as OAC
@@ -35,6 +36,7 @@ _HOMES = {
     "Passive": "oac.online.learners",
     "Query": "oac.learner.ledger",
     "Schema": "oac.io.schema",
+    "StagedSampler": "oac.mixture.sampler",
     "load": "oac.registry",
     "loads": "oac.registry",
     "make_learner": "oac.registry",

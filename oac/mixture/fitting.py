@@ -40,11 +40,13 @@ def fit(
     *,
     ridge: float,
     intercept: bool,
+    importances: Floats | None = None,
 ) -> Fit:
     """Minimise Σ loss(y(wᵀx + β)) + ridge·‖w‖²/2; `batches` gives each loss its number of rows."""
     parts = _merge(batches)
     if intercept and abs(signs.sum()) == len(signs):
         raise NoSolutionError("every label so far has the same class", "take more labels")
+    roots = np.ones(len(signs)) if importances is None else np.sqrt(importances)
     centre = np.zeros(rows.shape[1])
     if intercept and isinstance(rows, np.ndarray):  # a far origin would cost the Gram its digits
         centre = rows.mean(axis=0)
@@ -53,14 +55,17 @@ def fit(
     if intercept:
         rows, penalties = _with_ones(rows), np.append(penalties, 0.0)
 
-    basis = whitening_basis(rows, penalties / 2)
+    weighted = rows if importances is None else sparse.diags_array(roots) @ rows
+    basis = whitening_basis(weighted, penalties / 2)
     if ridge == 0 and basis.shape[1] >= len(signs):
         raise NoSolutionError(f"{len(signs)} labels cannot determine {rows.shape[1]} weights")
-    if all(loss.name == "square" for loss, _ in parts):
+    if basis.shape[1] == 0:
+        weights = np.zeros(rows.shape[1])
+    elif all(loss.name == "square" for loss, _ in parts):
         targets = np.concatenate([loss.target * signs[run] for loss, run in parts])
-        weights = _least_squares(rows, targets, penalties / 2, basis)
+        weights = _least_squares(weighted, roots * targets, penalties / 2, basis)
     else:
-        weights = _descend(rows, signs, parts, penalties, basis)
+        weights = _descend(rows, signs, roots**2, parts, penalties, basis)
         unbounded = ridge == 0 and all(loss.is_decreasing for loss, _ in parts)
         if unbounded and (signs * (rows @ weights)).min() > 0:
             raise NoSolutionError(f"the {len(signs)} labels are separable, so no best fit exists")
@@ -80,6 +85,8 @@ def whitening_basis(rows: Matrix, penalties: Floats, *, widest: int = WIDEST_FAC
     product = rows.T @ rows
     gram = product if isinstance(product, np.ndarray) else product.toarray()
     gram[np.diag_indices_from(gram)] += penalties
+    if not len(gram):
+        return gram
     scales = _inverse_root(gram.diagonal())
     factor, order, rank, _ = lapack.dpstrf(gram * scales * scales[:, None], tol=RANK_TOLERANCE)
     basis = np.zeros((len(gram), rank))
@@ -135,15 +142,21 @@ def _least_squares(rows: Matrix, targets: Floats, penalties: Floats, basis: Matr
 # minimises the loss's Moreau envelope of width v at the margins a - v·c, where c are the pulls of
 # the round before. The pulls settle at the exact dual solution without v having to reach 0.
 def _descend(
-    rows: Matrix, signs: Floats, parts: list[Part], penalties: Floats, basis: Matrix
+    rows: Matrix,
+    signs: Floats,
+    importances: Floats,
+    parts: list[Part],
+    penalties: Floats,
+    basis: Matrix,
 ) -> Floats:
     columns, basis_rows = rows.T, basis.T
 
     def risk(position: Floats, earlier: Floats, rounding: float) -> tuple[float, Floats]:
         weights = basis @ position
-        value, pulls = _envelope(parts, signs * (rows @ weights), earlier, rounding)
+        values, pulls = _envelope(parts, signs * (rows @ weights), earlier, rounding)
         shrinkage = penalties * weights
-        return value + shrinkage @ weights / 2, basis_rows @ (shrinkage - columns @ (signs * pulls))
+        gradient = shrinkage - columns @ (importances * signs * pulls)
+        return importances @ values + shrinkage @ weights / 2, basis_rows @ gradient
 
     position, pulls, rounding = np.zeros(basis.shape[1]), np.zeros(len(signs)), FIRST_ROUNDING
     kinked = np.zeros(len(signs), dtype=bool)
@@ -168,12 +181,12 @@ def _descend(
 
 def _envelope(
     parts: list[Part], margins: Floats, earlier: Floats, rounding: float
-) -> tuple[float, Floats]:
-    """Return the summed loss, with its kinks rounded, and the pull of each row."""
-    value, pulls = 0.0, np.empty_like(margins)
+) -> tuple[Floats, Floats]:
+    """Return each row's loss, with its kinks rounded, and its pull."""
+    values, pulls = np.empty_like(margins), np.empty_like(margins)
     for loss, run in parts:
         width = rounding if loss.has_kink else 0.0
         shifted = margins[run] - width * earlier[run]
         pull = pulls[run] = loss.pull(shifted, width)
-        value += loss.value(shifted + width * pull).sum() + width * (pull @ pull) / 2
-    return value, pulls
+        values[run] = loss.value(shifted + width * pull) + width * pull**2 / 2
+    return values, pulls

@@ -1,0 +1,89 @@
+"""The rows that a staged sampler has had labelled, and the classifier that fits them."""
+
+from itertools import groupby
+
+import numpy as np
+from scipy import sparse
+
+from oac.core.block import Block
+from oac.errors import InputError
+from oac.io.model_file import Arrays
+from oac.mixture.fitting import Matrix, fit, used_columns
+from oac.mixture.losses import LossTable
+from oac.mixture.scorer import Scorer
+
+KEY_SPACE = 2**32
+DENSE_SHARE = 0.25  # from here on a dense matrix is faster, and at most twice as large
+
+
+class LabelledRows:
+    """Rows in the order of their answers, each with its sign and the batch that chose it."""
+
+    def __init__(self, losses: LossTable, ridge: float, intercept: bool) -> None:
+        self.losses = losses
+        self._ridge = ridge
+        self._intercept = intercept
+        self._blocks: list[Block] = []
+        self._signs: list[int] = []
+        self._batches: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self._signs)
+
+    @property
+    def signs_seen(self) -> set[int]:
+        """The classes among the labels."""
+        return set(self._signs)
+
+    def add(self, block: Block, labels: list[int], batch: int) -> None:
+        """Keep rows with their class indices."""
+        self._blocks.append(block)
+        self._signs += [2 * label - 1 for label in labels]
+        self._batches += [batch] * len(labels)
+
+    def fit(self, stage: int) -> Scorer:
+        """Fit every row with the losses of `stage`."""
+        block = self._joined()
+        rows, keys = used_columns(block_matrix(block))
+        runs = [
+            (self.losses(stage, batch), len(list(run))) for batch, run in groupby(self._batches)
+        ]
+        model = fit(
+            rows.toarray() if rows.nnz >= DENSE_SHARE * len(self) * len(keys) else rows,
+            np.array(self._signs, np.float64),
+            runs,
+            ridge=self._ridge,
+            intercept=self._intercept,
+            importances=None if block.importances is None else block.importances.astype(np.float64),
+        )
+        return Scorer(keys, model.weights, model.intercept)
+
+    def to_arrays(self) -> Arrays:
+        """Return the rows as named arrays for a model file."""
+        marks = np.array([self._signs, self._batches], np.int64)
+        return {**self._joined().to_arrays("rows"), "marks": marks}
+
+    def restore(self, arrays: Arrays) -> None:
+        """Undo `to_arrays`."""
+        block, marks = Block.from_arrays(arrays, "rows"), arrays["marks"].astype(np.int64)
+        if marks.shape != (2, len(block)) or (abs(marks[0]) != 1).any() or (marks[1] < 0).any():
+            raise InputError("its labels do not match its rows")
+        self._blocks = [block]
+        self._signs, self._batches = marks.tolist()
+
+    def _joined(self) -> Block:
+        self._blocks = [Block.concatenate(self._blocks)]
+        return self._blocks[0]
+
+
+def block_matrix(block: Block) -> Matrix:
+    """Return a CSR matrix with a column for each key, the same however the rows were given."""
+    parts = (
+        np.nan_to_num(block.values.astype(np.float64)),
+        block.keys.astype(np.int64),
+        block.starts,
+    )
+    matrix = sparse.csr_array(parts, shape=(len(block), KEY_SPACE), copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
