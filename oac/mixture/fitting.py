@@ -2,23 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg import lapack
 from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, lsqr
 
+from oac.mixture.bases import Matrix, RowSpan, whitening_basis
 from oac.mixture.errors import NoSolutionError
 from oac.mixture.losses import Floats, Loss
 
-Matrix: TypeAlias = Any  # a 2-D NumPy array or a SciPy sparse array, whose stubs do not combine
 Part: TypeAlias = tuple[Loss, slice]
 
-WIDEST_FACTORED = 1000  # columns; above it a Cholesky factor costs more than it saves
-RANK_TOLERANCE = 1e-11
 GRADIENT_TOLERANCE, RISK_TOLERANCE = 1e-7, 1e-12
 KINK_TOLERANCE = 1e-4  # in units of the margin
 FIRST_ROUNDING, LEAST_ROUNDING = 1.0, 0.03
@@ -43,6 +39,12 @@ def fit(
     importances: Floats | None = None,
 ) -> Fit:
     """Minimise Σ loss(y(wᵀx + β)) + ridge·‖w‖²/2; `batches` gives each loss its number of rows."""
+    if ridge > 0 and RowSpan.pays(*rows.shape):
+        span = RowSpan(rows)
+        model = fit(
+            span.rows, signs, batches, ridge=ridge, intercept=intercept, importances=importances
+        )
+        return Fit(span.expand(model.weights), model.intercept)
     parts = _merge(batches)
     if intercept and abs(signs.sum()) == len(signs):
         raise NoSolutionError("every label so far has the same class", "take more labels")
@@ -72,38 +74,6 @@ def fit(
     if not intercept:
         return Fit(weights, 0.0)
     return Fit(weights[:-1], float(weights[-1] - centre @ weights[:-1]))
-
-
-def whitening_basis(rows: Matrix, penalties: Floats, *, widest: int = WIDEST_FACTORED) -> Matrix:
-    """Return B with Bᵀ(XᵀX + diag(penalties))B = I, leaving out columns that others explain.
-
-    Beyond `widest` columns B is sparse and diagonal, and only the diagonal of I is met.
-    """
-    if rows.shape[1] > widest:
-        squares = (rows * rows).sum(axis=0) + penalties
-        return sparse.diags_array(_inverse_root(squares), format="csr")
-    product = rows.T @ rows
-    gram = product if isinstance(product, np.ndarray) else product.toarray()
-    gram[np.diag_indices_from(gram)] += penalties
-    if not len(gram):
-        return gram
-    scales = _inverse_root(gram.diagonal())
-    factor, order, rank, _ = lapack.dpstrf(gram * scales * scales[:, None], tol=RANK_TOLERANCE)
-    basis = np.zeros((len(gram), rank))
-    if rank:
-        basis[order[:rank] - 1] = np.triu(lapack.dtrtri(factor[:rank, :rank])[0])
-    return scales[:, None] * basis
-
-
-def used_columns(rows: Matrix) -> tuple[Matrix, NDArray[np.int64]]:
-    """Return CSR `rows` without their empty columns, and the positions of the columns kept."""
-    used, columns = np.unique(rows.indices, return_inverse=True)
-    parts = rows.data.astype(np.float64), columns, rows.indptr
-    return sparse.csr_array(parts, shape=(rows.shape[0], len(used))), used.astype(np.int64)
-
-
-def _inverse_root(squares: Floats) -> Floats:
-    return np.divide(1, np.sqrt(squares), out=np.zeros(len(squares)), where=squares > 0)
 
 
 def _merge(batches: Sequence[tuple[Loss, int]]) -> list[Part]:

@@ -8,7 +8,8 @@ from scipy import sparse
 from oac.core.block import Block
 from oac.errors import InputError
 from oac.io.model_file import Arrays
-from oac.mixture.fitting import Matrix, fit, used_columns
+from oac.mixture.bases import Matrix, used_columns
+from oac.mixture.fitting import fit
 from oac.mixture.losses import LossTable
 from oac.mixture.scorer import Scorer
 
@@ -85,5 +86,5 @@ def block_matrix(block: Block) -> Matrix:
     )
     matrix = sparse.csr_array(parts, shape=(len(block), KEY_SPACE), copy=True)
     matrix.sum_duplicates()
-    matrix.eliminate_zeros()
+    matrix.eliminate_zeros()  # those that were missing
     return matrix

@@ -9,9 +9,9 @@ from scipy.optimize import brentq
 from scipy.special import betaincinv, ncfdtr
 
 from oac.errors import InputError
+from oac.mixture.bases import Matrix, dense, used_columns, whitening_basis
 from oac.mixture.checks import check_number
 from oac.mixture.diagnostics import Regression, diagnose
-from oac.mixture.fitting import Matrix, used_columns, whitening_basis
 from oac.mixture.losses import Floats
 from oac.mixture.problem import Mixture
 from oac.mixture.task import Task
@@ -136,15 +136,14 @@ def _varying_columns(rows: Matrix, count: int) -> Floats:
     if is_sparse:
         matrix = used_columns(matrix.tocsr())[0]
     _check_size(*matrix.shape)
-    dense = matrix.toarray() if is_sparse else matrix
-    if np.isinf(dense).any():
-        row = np.isinf(dense).any(axis=1).argmax()
-        raise InputError(f"row {row} of the pilot has an infinite value")
-    dense = np.nan_to_num(dense)
-    varying = np.ptp(dense, axis=0) > 0
+    table = dense(matrix)
+    if (infinite := np.isinf(table).any(axis=1)).any():
+        raise InputError(f"row {infinite.argmax()} of the pilot has an infinite value")
+    table = np.nan_to_num(table)
+    varying = np.ptp(table, axis=0) > 0
     if not varying.any():
         raise InputError("no feature varies in the pilot")
-    return np.ascontiguousarray(dense[:, varying])
+    return np.ascontiguousarray(table[:, varying])
 
 
 def _check_size(count: int, width: int) -> None:

@@ -1,5 +1,7 @@
 """Losses and fits against their definitions and against other solvers."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -7,7 +9,7 @@ from scipy.optimize import linprog, minimize_scalar
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC
 
-from oac.mixture import Loss, NoSolutionError
+from oac.mixture import Loss, NoSolutionError, bases, fitting
 from oac.mixture.fitting import fit
 from oac.mixture.losses import LOSS_NAMES
 
@@ -96,6 +98,18 @@ def test_units_offsets_and_repeated_columns_change_no_score(name):
         model = fit(matrix, signs, [(Loss(name), 200)], ridge=0, intercept=True)
         scores.append(matrix @ model.weights + model.intercept)
     assert scores[1] == pytest.approx(scores[0], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["square", "logistic", "hinge"])
+def test_the_row_span_and_the_sparse_solvers_agree(name, monkeypatch):
+    words, signs = wide_sample()
+    rows = sparse.hstack([words, 1e7 * sample(80, 1)[0]], format="csr")
+    spanned = fit(rows, signs, [(Loss(name), 80)], ridge=2, intercept=True)
+    monkeypatch.setattr(bases, "WIDEST_FACTORED", 0)
+    monkeypatch.setattr(fitting, "whitening_basis", partial(bases.whitening_basis, widest=0))
+    iterated = fit(rows, signs, [(Loss(name), 80)], ridge=2, intercept=True)
+    assert spanned.weights == pytest.approx(iterated.weights, abs=1e-3)
+    assert rows @ spanned.weights == pytest.approx(rows @ iterated.weights, abs=1e-2)
 
 
 @pytest.mark.parametrize("name", ["logistic", "exponential", "hinge"])
