@@ -1,0 +1,77 @@
+"""The list of commands, and how a user's mistake becomes one line and an exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+import oac
+from oac.cli.output import say
+from oac.errors import OacError
+
+REFUSED = 1
+INTERRUPTED = 130
+
+# Typer's plain help appears in half the time of its Rich help, and keeps examples as written.
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"oac {oac.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Learn the best classifier that a label budget can buy.
+
+    \b
+    Example:
+      oac init tickets.oac tickets.csv --budget 300
+      oac label tickets.oac
+      oac predict tickets.oac new-tickets.csv > predictions.csv
+    """
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        status = app(list(arguments) or ["--help"], prog_name="oac", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        return _refuse(error.format_message(), error.exit_code)
+    except OacError as error:
+        return _refuse(str(error))
+    except BrokenPipeError:  # as in `oac predict ... | head`
+        return REFUSED
+    except OSError as error:
+        cause = error.strerror or str(error)
+        return _refuse(f"{error.filename}: {cause}" if error.filename else cause)
+    except (typer.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    return status if isinstance(status, int) else 0
+
+
+def start() -> NoReturn:
+    """Be the whole program."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    status = main(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # reported already; Python would try once more as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def _refuse(message: str, status: int = REFUSED) -> int:
+    say(f"oac: {' '.join(message.splitlines())}")
+    return status

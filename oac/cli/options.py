@@ -1,0 +1,105 @@
+"""The arguments and options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import oac
+from oac.errors import InputError
+from oac.io.schema import KINDS, Schema
+
+if TYPE_CHECKING:
+    from oac.io.stream import Stream
+
+
+def text_option(name: str, metavar: str, description: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=description, show_default=False)
+
+
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="A file of rows, or - for standard input.")
+]
+Budget = Annotated[int, typer.Option(min=1, metavar="N", help="The most labels to ask for.")]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes the random choices.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read DATA. Each field is an option of every command marked with `reads_data`."""
+
+    id: Annotated[str | None, text_option("--id", "COLUMN", "The column that names each row.")] = (
+        None
+    )
+    ignore: Annotated[
+        list[str] | None, text_option("--ignore", "COLUMN", "Do not learn from it. Repeatable.")
+    ] = None
+    kinds: Annotated[
+        list[str] | None,
+        text_option("--kind", "COLUMN=KIND", f"Read it as one of: {', '.join(KINDS)}. Repeatable."),
+    ] = None
+    format: Annotated[
+        str | None,
+        text_option("--format", "NAME", "csv, tsv, jsonl, parquet, excel, text, vw or libsvm."),
+    ] = None
+    sheet: Annotated[str | None, text_option("--sheet", "NAME", "The workbook's sheet.")] = None
+    encoding: Annotated[
+        str | None, text_option("--encoding", "NAME", "For text that is not Unicode or Western.")
+    ] = None
+    decimal: Annotated[
+        str | None, text_option("--decimal", ".|,", "The decimal mark, if the file leaves doubt.")
+    ] = None
+    dates: Annotated[
+        str | None, text_option("--dates", "dmy|mdy", "The order in dates such as 01/02/2024.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords for `oac.read` that were given."""
+        given = {name: value for name, value in vars(self).items() if value}
+        if "kinds" in given:
+            given["schema"] = Schema.from_kinds(dict(map(_column_and_kind, given.pop("kinds"))))
+        return given
+
+    def open(self, data: str, *, label: str | None = None) -> "Stream":
+        return oac.read(data, label=label, **self.keywords())
+
+
+def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Show the command's `reading: Reading` parameter to Typer as one option for each field."""
+    own = inspect.signature(command).parameters.values()
+    added = inspect.signature(Reading).parameters.values()
+
+    @functools.wraps(command)
+    def gathering(**given: Any) -> None:
+        reading = Reading(**{field.name: given.pop(field.name) for field in fields(Reading)})
+        command(reading=reading, **given)
+
+    parameters = [
+        each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *added) if each.name != "reading"
+    ]
+    vars(gathering)["__signature__"] = inspect.Signature(parameters)
+    gathering.__annotations__ = {each.name: each.annotation for each in parameters}
+    return gathering
+
+
+def check_output(path: Path, *, force: bool) -> None:
+    """Refuse, before any work is done, a file that could not or should not be written."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: name a file")
+    if path.exists() and not force:
+        raise InputError(f"{path} exists: choose another name, or replace it with --force")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}")
+
+
+def _column_and_kind(text: str) -> tuple[str, str]:
+    column, equals, kind = text.rpartition("=")
+    if not equals:
+        raise InputError(f"--kind takes COLUMN=KIND, such as zip=category; got {text!r}")
+    return column, kind
