@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from oac.core.block import Block as Block
     from oac.errors import InputError as InputError
     from oac.errors import OacError as OacError
+    from oac.io.embedding import Embedder as Embedder
     from oac.io.reading import read as read
     from oac.io.schema import Schema as Schema
     from oac.learner.base import Learner as Learner
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "ALGORITHMS": "oac.registry",
     "Block": "oac.core.block",
+    "Embedder": "oac.io.embedding",
     "IWAL0": "oac.online.learners",
     "IWAL1": "oac.online.learners",
     "InputError": "oac.errors",

@@ -1,15 +1,18 @@
 """The calls that every learner offers on many rows at once."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from oac.core.block import Block
 from oac.errors import InputError, whole_number
+from oac.io.embedding import Embedder, Vectors
+from oac.io.embedding_encoder import EmbeddingEncoder
 from oac.io.encoder import Encoder, Row, Rows
 from oac.io.label_column import Label, as_label
 from oac.io.schema import Schema
@@ -20,6 +23,7 @@ from oac.learner.pairing import labelled_pieces
 from oac.learner.saving import Saveable
 
 Labeller: TypeAlias = Callable[[Row], Label | None]
+Embed: TypeAlias = str | os.PathLike[str] | Embedder | None
 
 # A learner that cannot unlearn recalls its answers only to recognise one that is repeated.
 REMEMBERED_ANSWERS = 1 << 20
@@ -37,7 +41,8 @@ class Learner(Saveable):
     """An engine behind the checks, budget and bookkeeping that all learners share.
 
     A subclass's constructor takes `budget`, `max_pending`, `classes` and `schema`, and passes the
-    rest of its keywords as `options`, so that loading can call it again.
+    rest of its keywords as `options`, so that loading can call it again. One that reads text
+    takes `embed` too: a model whose sentence embeddings join each row's own features.
     """
 
     def __init__(
@@ -52,14 +57,18 @@ class Learner(Saveable):
         binary: bool = True,
         corrects: bool = False,
         subwords: bool = False,
+        embed: Embed = None,
     ) -> None:
         if schema is not None and not isinstance(schema, Schema):
             raise InputError(f"schema must be an oac.Schema, got {type(schema).__name__}")
         ledger = Ledger(budget, max_pending, None if corrects else REMEMBERED_ANSWERS)
-        super().__init__(
-            engine, Encoder(schema, subwords), Classes(binary, classes), ledger, corrects
-        )
         self._options = dict(options)
+        if embed is None:
+            encoder = Encoder(schema, subwords)
+        else:
+            self._options["embed"] = embed if isinstance(embed, Embedder) else Embedder(embed)
+            encoder = EmbeddingEncoder(schema, subwords, self._options["embed"])
+        super().__init__(engine, encoder, Classes(binary, classes), ledger, corrects)
 
     def __repr__(self) -> str:
         given = [f"{name}={value!r}" for name, value in self.options.items() if value is not None]
@@ -100,9 +109,23 @@ class Learner(Saveable):
         """The schema that was given, or taken from the first table that was read."""
         return self._encoder.schema
 
-    def encode(self, rows: Rows) -> Block:
-        """The rows as this learner sees them. Every call takes the result, with no more work."""
-        return self._encoder.encode(rows)
+    def encode(self, rows: Rows, *, vectors: ArrayLike | None = None) -> Block:
+        """The rows as this learner sees them. Every call takes the result, with no more work.
+
+        `vectors` is what `embed_many` gave for these rows, if you kept it.
+        """
+        if vectors is None:
+            return self._encoder.encode(rows)
+        return self._embedding_encoder().encode_with(rows, vectors)
+
+    def embed_many(self, rows: Rows) -> Vectors:
+        """The embedding of each row's text: the slow part of `encode`, and worth keeping."""
+        return self._embedding_encoder().vectors(rows)
+
+    def _embedding_encoder(self) -> EmbeddingEncoder:
+        if not isinstance(self._encoder, EmbeddingEncoder):
+            raise InputError("this learner has no embedding model: make it with embed=MODEL")
+        return self._encoder
 
     def ask_many(self, rows: Rows) -> list[Query]:
         """`ask_one` on each row in turn. `Query.index` is the row's position in `rows`."""

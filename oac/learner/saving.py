@@ -10,6 +10,7 @@ from oac.core.block import Block
 from oac.errors import InputError
 from oac.io import model_file
 from oac.io.atomic import write_atomically
+from oac.io.embedding import Embedder
 from oac.io.model_file import Arrays
 from oac.learner.asking import Asker
 from oac.learner.ledger import rebuild_query
@@ -47,6 +48,8 @@ class Saveable(Asker):
             # A user's subclass is saved as the learner of ours that it extends.
             ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("oac."))
             options = self._options_to_json(self.options | {"schema": None})
+            if options.get("embed"):
+                options["embed"] = options["embed"].record
             return model_file.pack({"kind": ours.__name__, "options": options, **header}, arrays)
 
     def _options_to_json(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -60,7 +63,10 @@ class Saveable(Asker):
     @classmethod
     def from_saved(cls, header: Mapping[str, Any], arrays: Arrays) -> Self:
         """The learner in an unpacked model file."""
-        learner = cls(**cls._options_from_json(header["options"]))
+        options = dict(header["options"])
+        if options.get("embed") is not None:
+            options["embed"] = Embedder.from_record(options["embed"])
+        learner = cls(**cls._options_from_json(options))
         learner._restore(header, arrays)
         return learner
 
