@@ -1,0 +1,124 @@
+"""Labelled rows in memory, and their seeded split into a stream and a test set."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oac.core.block import Block
+from oac.errors import InputError, whole_number
+from oac.io.encoder import Rows
+from oac.io.label_column import Label, LabelColumn
+from oac.io.matrices import is_sparse
+from oac.io.schema import Schema
+from oac.io.stream import Stream
+
+
+class Dataset:
+    """Rows in any form that learners take, each with its label. Give a learner the `schema`."""
+
+    def __init__(self, rows: Rows, labels: Iterable[Any], schema: Schema | None = None) -> None:
+        self.rows = rows.tocsr() if is_sparse(rows) else rows
+        self.labels = _label_array(labels)
+        self.schema = schema
+        count = rows.shape[0] if is_sparse(rows) else len(rows)
+        if count != len(self.labels):
+            raise InputError(f"got {count} rows but {len(self.labels)} labels")
+
+    @staticmethod
+    def read(stream: Stream, *, max_rows: int | None = None) -> "Dataset":
+        """The labelled rows of a file from `oac.read`, as a Block or an Arrow table.
+
+        With `max_rows` it gives what `sample` would, and never holds much more than twice that.
+        """
+        most = np.inf if max_rows is None else whole_number("max_rows", max_rows, least=1)
+        generator, parts, tickets, held = _lottery(), [], [], 0
+        for part in _labelled_parts(stream):
+            parts.append(part)
+            tickets.append(generator.random(len(part)))
+            held += len(part)
+            if max_rows and held > 2 * most:
+                drawn = np.concatenate(tickets)
+                kept = _winners(drawn, max_rows)
+                parts, tickets, held = [_joined(parts).take(kept)], [drawn[kept]], max_rows
+        if not held:
+            raise InputError(f"{stream.name} has no labelled rows")
+        whole = _joined(parts)
+        if max_rows and held > most:
+            return whole.take(_winners(np.concatenate(tickets), max_rows))
+        return whole
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The distinct labels, sorted."""
+        labels = set(self.labels.tolist())
+        return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+
+    def take(self, indices: NDArray[np.integer[Any]]) -> "Dataset":
+        """The rows at these indices, in this order."""
+        if isinstance(self.rows, Sequence):
+            rows: Rows = [self.rows[index] for index in indices.tolist()]
+        elif hasattr(self.rows, "take") and not isinstance(self.rows, np.ndarray):
+            rows = self.rows.take(indices)
+        else:
+            rows = self.rows[indices]
+        return Dataset(rows, self.labels[indices], self.schema)
+
+    def sample(self, max_rows: int | None) -> "Dataset":
+        """Up to `max_rows` rows in their order, drawn at random but the same each time."""
+        if max_rows is None or whole_number("max_rows", max_rows, least=1) >= len(self):
+            return self
+        return self.take(_winners(_lottery().random(len(self)), max_rows))
+
+    def split(self, seed: int) -> tuple["Dataset", "Dataset"]:
+        """Shuffle the rows, and give the first 80% as the stream and the rest as the test set."""
+        if len(self) < 2:
+            raise InputError(f"a stream and a test set need at least 2 rows, got {len(self)}")
+        order = np.random.default_rng(whole_number("seed", seed, least=0)).permutation(len(self))
+        cut = len(self) * 4 // 5
+        return self.take(order[:cut]), self.take(order[cut:])
+
+
+def _label_array(labels: Iterable[Any]) -> NDArray[Any]:
+    column = LabelColumn.of(labels)
+    if len(missing := np.flatnonzero(~column.labelled())):
+        raise InputError(f"row {missing[0]} has no label")
+    # A value that no row has, such as None, must not decide the array's type.
+    used = np.bincount(column.codes, minlength=len(column.values)) > 0
+    values = [value for value, is_used in zip(column.values, used, strict=True) if is_used]
+    is_plain = {type(value) for value in values} in ({int}, {bool})
+    places = np.cumsum(used) - 1
+    return np.array(values, None if is_plain else object).take(places.take(column.codes))
+
+
+def _labelled_parts(stream: Stream) -> Iterator[Dataset]:
+    for batch in stream.batches():
+        if batch.labels is None:
+            raise InputError(f"{stream.name} has no labels: name its label column")
+        labelled = np.flatnonzero(batch.labels.labelled())
+        if len(labelled):
+            rows = batch.rows if len(labelled) == len(batch.rows) else batch.rows.take(labelled)
+            yield Dataset(rows, batch.labels[labelled].to_list(), stream.schema)
+
+
+def _joined(parts: list[Dataset]) -> Dataset:
+    if isinstance(parts[0].rows, Block):
+        rows = Block.concatenate(part.rows for part in parts)
+    else:
+        import pyarrow
+
+        rows = pyarrow.concat_tables([part.rows for part in parts], promote_options="permissive")
+    return Dataset(rows, np.concatenate([part.labels for part in parts]), parts[0].schema)
+
+
+# A sample is the rows that drew the lowest tickets, which are independent of every split.
+def _lottery() -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(0, spawn_key=(1,)))
+
+
+def _winners(tickets: NDArray[np.float64], count: int) -> NDArray[np.intp]:
+    return np.sort(np.argpartition(tickets, count - 1)[:count])
