@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import oac
+from oac.cli import plan
 from oac.cli.output import say
 from oac.errors import OacError
 
@@ -39,6 +40,9 @@ def _overview(
       oac label tickets.oac
       oac predict tickets.oac new-tickets.csv > predictions.csv
     """
+
+
+app.command()(plan.plan)
 
 
 def main(arguments: Sequence[str]) -> int:

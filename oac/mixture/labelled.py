@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 
-from oac.core.block import Block
+from oac.core.block import WORD, Block
 from oac.errors import InputError
 from oac.io.model_file import Arrays
 from oac.mixture.bases import Matrix, used_columns
@@ -20,10 +20,11 @@ DENSE_SHARE = 0.25  # from here on a dense matrix is faster, and at most twice a
 class LabelledRows:
     """Rows in the order of their answers, each with its sign and the batch that chose it."""
 
-    def __init__(self, losses: LossTable, ridge: float, intercept: bool) -> None:
+    def __init__(self, losses: LossTable, *, ridge: float, intercept: bool, words: bool) -> None:
         self.losses = losses
         self._ridge = ridge
         self._intercept = intercept
+        self._words = words
         self._blocks: list[Block] = []
         self._signs: list[int] = []
         self._batches: list[int] = []
@@ -45,7 +46,7 @@ class LabelledRows:
     def fit(self, stage: int) -> Scorer:
         """Fit every row with the losses of `stage`."""
         block = self._joined()
-        rows, keys = used_columns(block_matrix(block))
+        rows, keys = used_columns(self.matrix(block))
         runs = [
             (self.losses(stage, batch), len(list(run))) for batch, run in groupby(self._batches)
         ]
@@ -58,6 +59,17 @@ class LabelledRows:
             importances=None if block.importances is None else block.importances.astype(np.float64),
         )
         return Scorer(keys, model.weights, model.intercept)
+
+    def matrix(self, block: Block) -> Matrix:
+        """Return a CSR matrix with a column for each key, the same however the rows were given."""
+        values = np.nan_to_num(block.values.astype(np.float64))
+        if not self._words:
+            values[block.keys >= WORD] = 0
+        parts = values, block.keys.astype(np.int64), block.starts.copy()
+        matrix = sparse.csr_array(parts, shape=(len(block), KEY_SPACE))
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        return matrix
 
     def to_arrays(self) -> Arrays:
         """Return the rows as named arrays for a model file."""
@@ -75,16 +87,3 @@ class LabelledRows:
     def _joined(self) -> Block:
         self._blocks = [Block.concatenate(self._blocks)]
         return self._blocks[0]
-
-
-def block_matrix(block: Block) -> Matrix:
-    """Return a CSR matrix with a column for each key, the same however the rows were given."""
-    parts = (
-        np.nan_to_num(block.values.astype(np.float64)),
-        block.keys.astype(np.int64),
-        block.starts,
-    )
-    matrix = sparse.csr_array(parts, shape=(len(block), KEY_SPACE), copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()  # those that were missing
-    return matrix

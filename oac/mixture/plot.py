@@ -2,20 +2,27 @@
 
 from collections.abc import Callable
 from functools import partial
+from io import BytesIO
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
-from oac.errors import require
+from oac.errors import InputError, require
+from oac.io.atomic import write_atomically
 from oac.mixture.planner import Plan, error_range
 from oac.mixture.problem import Mixture
 from oac.mixture.strategy import SPARE_LABELS, best_strategy, random_error
 
 POINTS = 30
+SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def plot_plan(plan: Plan, path: str | PathLike[str]) -> None:
     """Draw both error curves with their ranges, in the format that the suffix of `path` names."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}")
     figure = require("matplotlib.figure", "plot").Figure(figsize=(7, 4.2), layout="constrained")
     axes = figure.subplots()
     task, strategy = plan.task, plan.strategy
@@ -43,4 +50,6 @@ def plot_plan(plan: Plan, path: str | PathLike[str]) -> None:
     )
     axes.yaxis.set_major_formatter(require("matplotlib.ticker", "plot").PercentFormatter(1))
     axes.legend(frameon=False)
-    figure.savefig(path, dpi=110)
+    picture = BytesIO()
+    figure.savefig(picture, format=suffix[1:], dpi=110)
+    write_atomically(path, picture.getvalue())

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 from oac.errors import positive_number, whole_number
+from oac.io.encoder import Rows
 from oac.io.label_column import Label
 from oac.io.schema import Schema
-from oac.learner.base import Learner
+from oac.learner.base import Embed, Learner
+from oac.mixture.bases import Matrix, used_columns
 from oac.mixture.checks import check_number
 from oac.mixture.engine import StagedEngine
 from oac.mixture.labelled import LabelledRows
@@ -21,7 +23,8 @@ class StagedSampler(Learner):
     so far, but at least 10. A row is queried if its score lies within ±`band`; the band doubles
     whenever `patience` rows pass without a query. After each batch a linear classifier is refitted
     to every label, minimising the summed `loss` plus `ridge`·‖w‖²/2. `loss` is one loss, a list by
-    batch, or a list by stage of lists by batch. Nothing here is random, so `seed` changes nothing.
+    batch, or a list by stage of lists by batch. With `embed`, a text's embedding takes the place
+    of its words. Nothing here is random, so `seed` changes nothing.
     """
 
     def __init__(
@@ -39,6 +42,7 @@ class StagedSampler(Learner):
         max_pending: int | None = 100,
         classes: Iterable[Label] | None = None,
         schema: Schema | None = None,
+        embed: Embed = None,
     ) -> None:
         if first_batch is None and budget is not None:
             first_batch = max(whole_number("budget", budget, least=0) // 3, 2)
@@ -47,8 +51,11 @@ class StagedSampler(Learner):
         patience = _optional_count("patience", patience)
         band, ridge = positive_number("band", band), check_number("ridge", ridge, at_least=0)
         losses = LossTable(loss)
+        self._labelled = LabelledRows(
+            losses, ridge=ridge, intercept=bool(intercept), words=embed is None
+        )
         self._stages = StagedEngine(
-            LabelledRows(losses, ridge, bool(intercept)),
+            self._labelled,
             first_batch=first_batch,
             batch_size=batch_size,
             band=band,
@@ -71,6 +78,7 @@ class StagedSampler(Learner):
             max_pending=max_pending,
             classes=classes,
             schema=schema,
+            embed=embed,
         )
 
     @property
@@ -82,6 +90,10 @@ class StagedSampler(Learner):
     def band(self) -> float:
         """The half-width of the band now, which impatience may have widened."""
         return self._stages.band
+
+    def design_matrix(self, rows: Rows) -> Matrix:
+        """Return the numbers that a fit would see, as `oac.mixture.estimate_task` takes them."""
+        return used_columns(self._labelled.matrix(self.encode(rows)))[0]
 
 
 def _optional_count(name: str, value: int | None) -> int | None:
