@@ -2,6 +2,7 @@
 
 import os
 import sys
+import sysconfig
 from pathlib import Path
 
 import numpy
@@ -11,10 +12,10 @@ from setuptools import Extension, setup
 # These let the compiler vectorise square roots and divisions, yet round every operation as it
 # is written, so that all vector widths give the same bits.
 FLAGS = ["-std=c++17", "-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off"]
-# Python's default -fwrapv, and gcc's unroll-and-jam, each keep loops over lanes scalar.
+# Python's default -fwrapv keeps loops over lanes scalar, and so does gcc's early unrolling.
 FLAGS += ["-fno-wrapv"]
-if sys.platform == "linux":
-    FLAGS += ["-fno-loop-unroll-and-jam"]
+if sys.platform == "linux" and "clang" not in os.environ.get("CC", sysconfig.get_config_var("CC")):
+    FLAGS += ["-fno-loop-unroll-and-jam", "--param=max-completely-peel-times=8"]
 
 DIRECTIVES = {
     "language_level": 3,

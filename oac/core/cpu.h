@@ -34,4 +34,8 @@ OAC_COPY(oac_128, "sse2")
 #define oac_vectorised(kernel, ...) kernel(__VA_ARGS__)
 #endif
 
-#define oac_prefetch(address) __builtin_prefetch(address)
+// Without the empty statement, gcc drops a loop that does nothing but prefetch.
+static inline void oac_prefetch(const void* address) {
+    __builtin_prefetch(address);
+    asm volatile("");
+}

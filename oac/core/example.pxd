@@ -1,8 +1,14 @@
-"""The row in hand: its features merged, and the oracle's state for them side by side."""
+"""The row in hand: its features merged, and the oracle's state for them side by side.
+
+The oracle learns on this copy, which goes back to the table only when a row with other features
+comes. So a run of dense rows never touches the table.
+"""
 
 from libc.stdint cimport int32_t, uint32_t
+from libc.string cimport memcmp
 
 from oac.core.block cimport Row
+from oac.core.cpu cimport prefetch, unlikely
 from oac.core.floats cimport (
     LANES,
     ONE,
@@ -21,30 +27,43 @@ cdef struct Weight:
     float weight
     float squares
     float scale
-    uint32_t place  # where the feature last stood in an example; this finds repeated keys
+    uint32_t stamp  # counts the features gathered before its last use; this finds repeated keys
 
 cdef struct Table:
     Index* index
     Weight* weights  # by slot; slot 0 is the constant feature
     uint32_t name_mask  # names share this many buckets, so the table stays bounded
+    uint32_t next_stamp
 
-# The arrays are padded with zeros to a whole number of vectors.
+# Features of value 0 pad the arrays to a whole number of vectors.
 cdef struct Example:
     Py_ssize_t count, vectors
+    int32_t* found  # the slot of each entry in the next row to be loaded
     int32_t* slots
     float* values
     float* weights
     float* squares
     float* scales
-    float* old_units  # by the scales before this row, which the scores use
-    float* units  # by the scales grown to fit it, which learning uses
+    float* grown_scales  # the scales once they fit this row
     float* shrinks  # what that growth multiplies `squares` by
+    float* old_units  # by the scales before this row, which the scores use
+    float* units  # by the grown scales, which learning uses
     float* rates
     float score, length
     bint grew
+    bint is_newer  # than the table
 
 cdef enum:
-    EXAMPLE_ARRAYS = 9
+    EXAMPLE_ARRAYS = 11
+
+
+cdef inline void lay_out(Example* example, float* memory, Py_ssize_t length) noexcept nogil:
+    example.found, example.slots = <int32_t*>memory, <int32_t*>memory + length
+    example.values, example.weights = memory + 2 * length, memory + 3 * length
+    example.squares, example.scales = memory + 4 * length, memory + 5 * length
+    example.grown_scales, example.shrinks = memory + 6 * length, memory + 7 * length
+    example.old_units, example.units = memory + 8 * length, memory + 9 * length
+    example.rates = memory + 10 * length
 
 
 cdef inline uint32_t folded(uint32_t key, uint32_t name_mask) noexcept nogil:
@@ -55,59 +74,95 @@ cdef inline bint is_present(float value) noexcept nogil:
     return fabsf(value) >= <float>1e-37  # not zero, denormal or missing
 
 
-cdef inline void load(Example* example, Table* table, Row row) noexcept nogil:
-    gather(example, table, row)
-    measure(
-        example, example.values, example.weights, example.squares, example.scales,
-        example.old_units, example.units, example.shrinks,
-    )
+# Whether `row` fills the very places that `loaded`, the row in hand, does.
+cdef inline bint has_same_features(const Example* example, Row loaded, Row row) noexcept nogil:
+    if not row.count == loaded.count == example.count - 1:
+        return False
+    cdef Py_ssize_t at
+    cdef int absent = 0
+    for at in range(row.count):
+        absent += not is_present(row.values[at])
+    return not absent and not memcmp(row.keys, loaded.keys, row.count * sizeof(uint32_t))
+
+
+# Done a row ahead of `gather`, so that the weights arrive from memory in the meantime.
+cdef inline void find_slots(Example* example, Table* table, Row row) noexcept nogil:
+    cdef Index index = table.index[0]  # local copies stay in registers
+    cdef int32_t* found = example.found
+    cdef const Weight* weights = table.weights
+    cdef uint32_t name_mask = table.name_mask
+    cdef Py_ssize_t at
+    for at in range(row.count):
+        found[at] = claim(&index, folded(row.keys[at], name_mask))
+        prefetch(weights + found[at])
+    table.index.size = index.size
 
 
 cdef inline void gather(Example* example, Table* table, Row row) noexcept nogil:
-    cdef Example into = example[0]  # a local copy stays in registers
-    cdef Index index = table.index[0]
+    write_back(example, table)
+    cdef Example into = example[0]
+    cdef uint32_t place, first_stamp = table.next_stamp
     cdef Weight* weights = table.weights
-    cdef uint32_t name_mask = table.name_mask
-    cdef Py_ssize_t at, place, count = 1
+    cdef Py_ssize_t at, count = 1
     cdef int32_t slot
     cdef float value
     put(&into, 0, 0, ONE, weights)
     for at in range(row.count):
         value = row.values[at]
-        if not is_present(value):
+        if unlikely(not is_present(value)):
             continue
-        slot = claim(&index, folded(row.keys[at], name_mask))
-        place = weights[slot].place
-        if (into.slots[place] == slot) & (place < count):
+        slot = into.found[at]
+        place = weights[slot].stamp - first_stamp
+        if unlikely(place < count) and into.slots[place] == slot:  # stamps wrap round
             value = clipped(into.values[place] + value, <float>3.4e38)
             into.values[place] = value if is_present(value) else ZERO
         else:
             put(&into, count, slot, value, weights + slot)
+            weights[slot].stamp = first_stamp + count
             count += 1
-    for at in range(count, count + LANES):
-        into.values[at] = ZERO
-        into.weights[at] = ZERO
-        into.squares[at] = ZERO
-        into.scales[at] = ZERO
-    table.index.size = index.size
+    for at in range(LANES):
+        into.values[count + at] = ZERO
+    table.next_stamp = first_stamp + count
     example.count, example.vectors = count, (count + LANES - 1) // LANES
 
 
 cdef inline void put(
-    Example* example, Py_ssize_t place, int32_t slot, float value, Weight* stored
+    Example* example, Py_ssize_t place, int32_t slot, float value, const Weight* stored
 ) noexcept nogil:
     example.slots[place] = slot
     example.values[place] = value
     example.weights[place] = stored.weight
     example.squares[place] = stored.squares
     example.scales[place] = stored.scale
-    stored.place = place
 
 
-# Takes the score, then grows the example's copy of the scales. The table is left as it was.
-cdef inline void measure(
-    Example* example, ConstFloats values, ConstFloats weights, Floats squares, Floats scales,
-    Floats old_units, Floats units, Floats shrinks,
+cdef inline void write_back(Example* example, Table* table) noexcept nogil:
+    if not example.is_newer:
+        return
+    example.is_newer = False
+    cdef Example source = example[0]
+    cdef Weight* weights = table.weights
+    cdef Weight* stored
+    cdef Py_ssize_t at
+    for at in range(source.count):
+        stored = weights + source.slots[at]
+        stored.weight = source.weights[at]
+        stored.squares = source.squares[at]
+        stored.scale = source.scales[at]
+
+
+# Takes the score, and works out how the scales would grow if the row were learned.
+cdef inline void measure(Example* example) noexcept nogil:
+    measure_arrays(
+        example, example.values, example.weights, example.scales, example.grown_scales,
+        example.shrinks, example.old_units, example.units,
+    )
+
+
+# Only a function's parameters can promise the compiler that they do not overlap.
+cdef inline void measure_arrays(
+    Example* example, ConstFloats values, ConstFloats weights, ConstFloats scales,
+    Floats grown_scales, Floats shrinks, Floats old_units, Floats units,
 ) noexcept nogil:
     cdef float[LANES] scores, lengths, growths
     cdef Py_ssize_t vector, lane, at
@@ -123,9 +178,8 @@ cdef inline void measure(
             ratio = old / scale if old > ZERO else ONE
             old_units[at] = flushed(clipped(value / old, <float>1e18)) if old > ZERO else ZERO
             units[at] = unit
-            scales[at] = scale
+            grown_scales[at] = scale
             shrinks[at] = ratio * ratio
-            squares[at] *= ratio * ratio
             scores[lane] += weights[at] * old_units[at]
             lengths[lane] += unit * unit
             growths[lane] += ONE - ratio

@@ -58,14 +58,18 @@ cdef inline float push(float rate, float importance, float reach) noexcept nogil
 
 
 cdef inline bint is_gentle(float odds, float push) noexcept nogil:
-    return push < <float>0.02 * (ONE + odds)
+    return push < <float>0.25 * (ONE + odds)
 
 
-# With u = k/(1 + E) and p = E/(1 + E): d = u − p·u²/2 + (3p² − p)·u³/6, within 3e-6·d if gentle.
+# With u = k/(1 + E) and p = E/(1 + E): d ≈ u − p·u²/2 + (3p² − p)·u³/6. If the push is gentle,
+# one Newton step brings that within 3e-6·d, with no exponential or logarithm.
 cdef inline float gentle_rise(float odds, float push) noexcept nogil:
     cdef float inverse = ONE / (ONE + odds)
     cdef float first = push * inverse, share = odds * inverse
-    return first + first * first * share * (first * (HALF * share - <float>(1.0 / 6)) - HALF)
+    cdef float bend = first * (HALF * share - <float>(1.0 / 6)) - HALF
+    cdef float rise = first + first * first * share * bend
+    cdef float gained = odds * small_expm1(rise)
+    return rise - (rise + gained - push) / (ONE + odds + gained)
 
 
 # Two Halley steps from the lesser of the tangent's root and the root for large k.

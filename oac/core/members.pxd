@@ -1,8 +1,10 @@
 """Sixteen cover members learning one row at once, a member to a vector lane."""
 
+from libc.stdint cimport int32_t
+
 from oac.core.cpu cimport prefetch
 from oac.core.example cimport Example
-from oac.core.floats cimport LANES, ZERO, ConstFloats, Floats, exp
+from oac.core.floats cimport LANES, ONE, ZERO, ConstFloats, Floats, exp
 from oac.core.logistic cimport (
     boost,
     clipped_score,
@@ -36,11 +38,12 @@ cdef struct Update:
     float[LANES] new_scores
 
 
-cdef inline void fetch(const Members* members, const Example* example) noexcept nogil:
+cdef inline void fetch(Members* members, const int32_t* slots, Py_ssize_t count) noexcept nogil:
+    cdef Lanes* lanes = members.lanes
     cdef Py_ssize_t at
-    for at in range(example.count):
-        prefetch(members.lanes[example.slots[at]].weights)
-        prefetch(members.lanes[example.slots[at]].squares)
+    for at in range(count):
+        prefetch(lanes[slots[at]].weights)
+        prefetch(lanes[slots[at]].squares)
 
 
 cdef inline void score(Members* members, const Example* example) noexcept nogil:
@@ -75,8 +78,9 @@ cdef inline void grow_scales(Members* members, const Example* example) noexcept 
     for at in range(example.count):
         shrink = example.shrinks[at]
         squares = members.lanes[example.slots[at]].squares
-        for lane in range(LANES):
-            squares[lane] *= shrink
+        if shrink < ONE:
+            for lane in range(LANES):
+                squares[lane] *= shrink
 
 
 # Works out the update and the scores that it would give, storing nothing in the members.

@@ -2,6 +2,8 @@ cimport cython
 from libc.stdint cimport int32_t, uint32_t
 from libcpp.vector cimport vector
 
+from oac.core.cpu cimport unlikely
+
 cdef struct Entry:
     uint32_t key
     int32_t slot  # −1 while empty
@@ -16,7 +18,7 @@ cdef struct Index:
 # itself, so neighbouring columns lie side by side and never collide; later probes scatter.
 cdef inline Entry* probe(Entry* entries, uint32_t mask, uint32_t key) noexcept nogil:
     cdef uint32_t at = key & mask
-    while entries[at].key != key and entries[at].slot >= 0:
+    while unlikely(entries[at].key != key) and entries[at].slot >= 0:
         at = (at + (<uint32_t>(key * 0x9e3779b97f4a7c15ULL >> 32) | 1U)) & mask
     return entries + at
 
@@ -29,7 +31,7 @@ cdef inline int32_t find(const Index* index, uint32_t key) noexcept nogil:
 # The key's slot, which is the next one if the key is new. Needs room from `Slots.reserve`.
 cdef inline int32_t claim(Index* index, uint32_t key) noexcept nogil:
     cdef Entry* entry = probe(index.entries, index.mask, key)
-    if entry.slot < 0:
+    if unlikely(entry.slot < 0):
         entry[0] = Entry(key, index.size)
         index.size += 1
     return entry.slot

@@ -1,12 +1,13 @@
 """The one loop of the seven online algorithms: load a row, decide, perhaps see its label, learn."""
 
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 from oac.core cimport cover, members, oracle
 from oac.core.block cimport Row, Rows, row_at
 from oac.core.cover cimport Lesson
-from oac.core.cpu cimport vector_bits, vectorised
-from oac.core.example cimport load
+from oac.core.cpu cimport prefetch, vector_bits, vectorised
+from oac.core.example cimport find_slots, gather, has_same_features, measure, write_back
 from oac.core.floats cimport ONE, ZERO
 from oac.core.hashing cimport uniform
 from oac.core.hidden cimport HiddenLabels, reveal
@@ -23,6 +24,15 @@ from oac.core.rules cimport (
     set_threshold,
 )
 
+cdef enum:
+    CACHED_SLOTS = 256  # so few features stay in the cache without help
+
+# How the next row will be taken in.
+cdef enum Approach:
+    NO_WAY
+    FROM_TABLE
+    IN_PLACE  # it has the features of the row in hand
+
 
 def vector_width():
     """The width in bits of the vectors that the kernels use on this machine."""
@@ -32,49 +42,70 @@ def vector_width():
 cdef Py_ssize_t run(
     State* state, Task task, const Rows* rows, Py_ssize_t start, HiddenLabels* labels, int64_t most
 ) noexcept nogil:
-    """Work from row `start` until `most` answers; return the index of the first row not finished."""
+    """Work from row `start` until `most` answers; return the first unfinished row's index."""
     return vectorised(loop, state, task, rows, start, labels, most)
 
 
 cdef Py_ssize_t loop(
-    State* state, Task task, const Rows* rows, Py_ssize_t start, HiddenLabels* labels, int64_t most
+    State* state, Task task, const Rows* rows, Py_ssize_t index, HiddenLabels* labels, int64_t most
 ) noexcept nogil:
-    cdef Py_ssize_t index
     cdef Row row
     cdef int label
+    cdef Approach way = NO_WAY
     state.stop = FINISHED
-    for index in range(start, rows.count):
+    while index < rows.count:
         row = row_at(rows, index)
         if not (task == SETTLE and state.is_loaded):
-            if not has_room(state, row):
+            if way == NO_WAY:
+                way = approach(state, row)
+            if way == NO_WAY:
                 state.stop = NEEDS_ROOM
-                return index
-            take_in(state, row)
+                break
+            take_in(state, row, way)
+            if index + 1 < rows.count:
+                way = approach_after(state, row, row_at(rows, index + 1))
         state.is_loaded = False
         label = -1
         if task == SETTLE or decide(state, task == TEACH):
             if task == ASK:
                 state.stop, state.is_loaded = WANTED, True
-                return index
+                break
             label = reveal(labels, index)
         learn(state, label, row.importance)
+        index += 1
         if label >= 0 and labels.answers == most:
-            return index + 1
-    return rows.count
+            break
+    write_back(&state.example, &state.table)
+    return index
 
 
-cdef inline bint has_room(const State* state, Row row) noexcept nogil:
-    return (
-        row.count < state.example_capacity
-        and state.table.index.size + row.count <= state.slot_capacity
-    )
+# Finds the row's slots and starts fetching what they hold, unless the tables must grow first.
+cdef inline Approach approach(State* state, Row row) noexcept nogil:
+    cdef Py_ssize_t number, size = state.table.index.size
+    if row.count >= state.example_capacity or size + row.count > state.slot_capacity:
+        return NO_WAY
+    find_slots(&state.example, &state.table, row)
+    if size > CACHED_SLOTS:
+        for number in range(state.cover.group_count):
+            members.fetch(&state.cover.groups[number].members, state.example.found, row.count)
+    return FROM_TABLE
 
 
-cdef inline void take_in(State* state, Row row) noexcept nogil:
+cdef inline Approach approach_after(State* state, Row loaded, Row row) noexcept nogil:
+    cdef Py_ssize_t line
+    for line in range(row.count // 16 + 1):  # the row after this one is about as long
+        prefetch(row.keys + row.count + 16 * line)
+        prefetch(row.values + row.count + 16 * line)
+    return IN_PLACE if has_same_features(&state.example, loaded, row) else approach(state, row)
+
+
+cdef inline void take_in(State* state, Row row, Approach way) noexcept nogil:
     cdef Py_ssize_t number
-    load(&state.example, &state.table, row)
-    for number in range(state.cover.group_count):
-        members.fetch(&state.cover.groups[number].members, &state.example)
+    if way == IN_PLACE:
+        memcpy(state.example.values + 1, row.values, row.count * sizeof(float))
+    else:
+        gather(&state.example, &state.table, row)
+    measure(&state.example)
     if state.rules.rule != PASSIVE:
         state.contrary_reach = oracle.contrary_reach(&state.oracle, &state.example)
     for number in range(state.cover.group_count):
@@ -126,6 +157,6 @@ cdef inline void learn(State* state, int label, float row_importance) noexcept n
         importance = 1  # outside the region, the prediction stands in for the label
     importance = min(importance * row_importance, MAX_IMPORTANCE)
     if <float>importance > ZERO:
-        oracle.learn(&state.oracle, state.table.weights, &state.example, sign, importance)
+        oracle.learn(&state.oracle, &state.example, sign, importance)
     elif state.cover.group_count:
-        oracle.store(state.table.weights, &state.example)  # the scales have grown for all lanes
+        oracle.move(&state.example, ZERO, ZERO)  # the scales are shared, and the cover grew them

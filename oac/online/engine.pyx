@@ -10,7 +10,7 @@ from libcpp.vector cimport vector
 from oac.core cimport stream
 from oac.core.block cimport Block, Row, row_at
 from oac.core.cover cimport Group
-from oac.core.example cimport EXAMPLE_ARRAYS, Example, Table, Weight, folded, is_present
+from oac.core.example cimport EXAMPLE_ARRAYS, Table, Weight, folded, is_present, lay_out
 from oac.core.floats cimport LANES
 from oac.core.hidden cimport HiddenLabels
 from oac.core.logistic cimport MAX_SCORE
@@ -39,7 +39,7 @@ cdef class OnlineEngine(Engine):
     cdef Slots slots
     cdef vector[Group] groups
     cdef Py_ssize_t cover_size
-    cdef object weights  # float32, by slot: weight, squares, scale and a place
+    cdef object weights  # float32, by slot: weight, squares, scale and a stamp
     cdef list lanes  # for each group, float32 by slot: weights and squares, by lane
     cdef object scratch
     cdef Query in_hand  # the query whose row the core has loaded
@@ -50,7 +50,7 @@ cdef class OnlineEngine(Engine):
     ):
         self.slots = Slots()
         self.slots.look_up([CONSTANT_KEY], add=True)
-        self.core.table = Table(&self.slots.index, NULL, (1 << hash_bits) - 1)
+        self.core.table = Table(&self.slots.index, NULL, (1 << hash_bits) - 1, 1)
         self.core.rules = Rules(RULES[rule], oracular, c0, kappa, alpha, beta_squared)
         self.core.seed = seed
         self.core.oracle.rate = self.core.cover.rate = learning_rate
@@ -232,12 +232,7 @@ cdef class OnlineEngine(Engine):
         arrays = EXAMPLE_ARRAYS + LANES * (self.cover_size > 0)
         self.scratch = enlarged(np.zeros((0, length), np.float32), arrays)
         cdef float* first = <float*>cnp.PyArray_DATA(self.scratch)
-        cdef Example* example = &self.core.example
-        example.slots, example.values = <int32_t*>first, first + length
-        example.weights, example.squares = first + 2 * length, first + 3 * length
-        example.scales, example.old_units = first + 4 * length, first + 5 * length
-        example.units, example.shrinks = first + 6 * length, first + 7 * length
-        example.rates = first + 8 * length
+        lay_out(&self.core.example, first, length)
         self.core.cover.rates = first + EXAMPLE_ARRAYS * length
         self.core.example_capacity = capacity
 
