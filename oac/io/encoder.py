@@ -1,6 +1,6 @@
 """Rows in any form into a sequence of blocks, held to the shape that a learner has seen."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -14,13 +14,14 @@ from oac.io import matrices
 from oac.io.label_column import LabelColumn
 from oac.io.schema import Schema
 from oac.io.stream import Batch, Stream
+from oac.io.threads import map_ahead
 from oac.io.values import RowEncoder
 
 Row: TypeAlias = Any  # a 1-D array, a mapping or a string
 Rows: TypeAlias = Any  # a 2-D array, a sparse matrix, a frame, a Stream or an iterable of rows
 
-# A piece should stay in the processor's cache, and be short enough for Ctrl-C to feel prompt.
-PIECE_VALUES = 1 << 16
+# A piece is long enough to hide Python's overhead, and short enough for Ctrl-C to feel prompt.
+PIECE_VALUES = 1 << 18
 PIECE_ROWS = 1 << 11
 
 
@@ -102,19 +103,23 @@ class Encoder(RowEncoder):
         matrix = matrices.checked_dense(rows)
         self.check_shape(matrices.encode_dense(matrix[:0]))
         step = max(PIECE_VALUES // max(matrix.shape[1], 1), 1)
-        parts = (matrix[start : start + step] for start in range(0, len(matrix), step))
-        pieces = (Piece(matrices.encode_dense(part), partial(_copy_row, part)) for part in parts)
-        return Pieces(pieces, len(matrix))
+
+        def piece(start: int) -> Piece:
+            part = matrix[start : start + step]
+            return Piece(matrices.encode_dense(part), partial(_copy_row, part))
+
+        return Pieces(_map_pieces(piece, range(0, len(matrix), step)), len(matrix))
 
     def _of_sparse(self, rows: Any) -> Pieces:
         starts, columns, values = matrices.checked_sparse(rows)
 
-        def block(first: int, last: int) -> Block:
-            return matrices.encode_sparse(starts[first : last + 1], columns, values, rows.shape[1])
+        def piece(span: tuple[int, int]) -> Piece:
+            own_starts = starts[span[0] : span[1] + 1]
+            block = matrices.encode_sparse(own_starts, columns, values, rows.shape[1])
+            return Piece(block, block.row)
 
-        self.check_shape(block(0, 0))
-        blocks = (block(first, last) for first, last in _ranges(starts))
-        return Pieces((Piece(each, each.row) for each in blocks), rows.shape[0])
+        self.check_shape(piece((0, 0)).block)
+        return Pieces(_map_pieces(piece, _spans(starts)), rows.shape[0])
 
     def _of_frame(self, frame: Any) -> Pieces:
         from oac.io import frames
@@ -215,16 +220,21 @@ def shorten(piece: Piece, count: int) -> Piece:
 
 
 def _of_block(block: Block) -> Iterator[Piece]:
-    for first, last in _ranges(block.starts, 16 * PIECE_VALUES):
+    for first, last in _spans(block.starts):
         part = block[first:last]
         yield Piece(part, partial(block_row, part))
 
 
-def _ranges(starts: Any, size: int = PIECE_VALUES) -> Iterable[tuple[int, int]]:
-    """Cut rows into ranges of about `size` values, or `size` rows if they are nearly empty."""
+def _spans(starts: Any) -> list[tuple[int, int]]:
+    """Cut rows into pieces of about `PIECE_VALUES` values, or as many rows if they are empty."""
     count = len(starts) - 1
-    cuts = np.searchsorted(starts, np.arange(starts[0], starts[-1], size)).tolist()
-    return pairwise(sorted({*cuts, *range(0, count, size), count}))
+    cuts = np.searchsorted(starts, np.arange(starts[0], starts[-1], PIECE_VALUES)).tolist()
+    return list(pairwise(sorted({*cuts, *range(0, count, PIECE_VALUES), count})))
+
+
+def _map_pieces(encode: Callable[[Any], Piece], parts: Sequence[Any]) -> Iterator[Piece]:
+    """Encode on a second thread, unless there are too few parts to pay for starting one."""
+    return map_ahead(encode, parts, workers=1) if len(parts) > 4 else map(encode, parts)
 
 
 def _checked(pieces: Iterable[Piece]) -> Pieces:

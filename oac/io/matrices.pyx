@@ -104,15 +104,17 @@ cdef Block encode(
     cdef const int32_t* column = <int32_t*>cnp.PyArray_DATA(columns)
     cdef const void* data = cnp.PyArray_DATA(values)
     cdef bint is_double = cnp.PyArray_TYPE(values) == cnp.NPY_FLOAT64
-    cdef Py_ssize_t row, count = len(starts) - 1
+    cdef Py_ssize_t row, length, count = len(starts) - 1
     cdef const int32_t* keys
     with nogil:
+        builder.reserve(start[count] - start[0])
         for row in range(count):
             keys = column if is_dense else column + start[row]
+            length = start[row + 1] - start[row]
             if is_double:
-                add_row(builder, keys, <const double*>data + start[row], start[row + 1] - start[row])
+                add_row(builder, keys, <const double*>data + start[row], length)
             else:
-                add_row(builder, keys, <const float*>data + start[row], start[row + 1] - start[row])
+                add_row(builder, keys, <const float*>data + start[row], length)
     builder.shape = Shape(POSITIONS, width, width)
     return builder.finish()
 
@@ -120,7 +122,6 @@ cdef Block encode(
 cdef inline int add_row(
     Builder builder, const int32_t* keys, const real* values, Py_ssize_t count
 ) except -1 nogil:
-    builder.reserve(count)
     cdef uint32_t* new_keys = builder.keys + builder.size
     cdef float* new_values = builder.values + builder.size
     cdef Py_ssize_t at
@@ -148,6 +149,10 @@ cdef bint any_too_large(cnp.ndarray values):
 
 cdef Py_ssize_t count_too_large(const void* data, Py_ssize_t count, bint is_double) noexcept nogil:
     cdef Py_ssize_t at, found = 0
-    for at in range(count):
-        found += too_large((<double*>data)[at] if is_double else (<float*>data)[at])
+    if is_double:
+        for at in range(count):
+            found += too_large((<double*>data)[at])
+    else:
+        for at in range(count):
+            found += too_large((<float*>data)[at])
     return found

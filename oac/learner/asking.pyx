@@ -128,6 +128,12 @@ cdef class Asker:
     def _next_query(self, Block block not None, Py_ssize_t start):
         return self.next_query(block, start)
 
+    def _open(self, Query query not None):
+        """Open a query that the engine proposed outside a scan."""
+        if self._ledger.room() <= 0:
+            raise InputError("neither the budget nor max_pending leaves room for a query")
+        return self.open(query)
+
     def _replay_block(self, Block block not None, Py_ssize_t start, column, indices, until):
         """Replay rows from `start` until `spent` reaches `until`; return the next row's index.
 
@@ -176,6 +182,9 @@ cdef class Asker:
             self._ledger.rows_seen += block.rows.count - start
             return None
         self._ledger.rows_seen += query.index + 1 - start
+        return self.open(query)
+
+    cdef inline Query open(self, Query query):
         if 0 <= query.guess_index < len(self._classes.values):
             query.guess = self._classes.values[query.guess_index]
         self._ledger.open(query)

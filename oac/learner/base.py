@@ -184,7 +184,8 @@ class Learner(Saveable):
     def predict_many(self, rows: Rows) -> NDArray[Any]:
         """Each row's most likely label."""
         indices = self._per_block(rows, self._engine.predict, np.empty(0, np.intp))
-        return self._classes.array()[indices]
+        labels: NDArray[Any] = self._classes.array()[indices]
+        return labels
 
     def predict_proba_one(self, row: Row) -> dict[Label, float]:
         """Each label's probability."""

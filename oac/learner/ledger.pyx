@@ -76,6 +76,11 @@ cdef class Ledger:
     def max_pending(self):
         return None if self.cap == INT64_MAX else self.cap
 
+    @property
+    def allowance(self):
+        """How many more queries may be open at once."""
+        return min(self.room(), self.cap - len(self.pending))
+
     def state(self):
         outcomes = np.empty(self.outcomes.size(), np.int16)
         outcomes[:] = self.outcomes

@@ -14,7 +14,7 @@ from oac.errors import InputError, positive_number, whole_number
 from oac.io.encoder import Rows
 from oac.io.label_column import Label
 from oac.io.schema import Schema
-from oac.learner.base import Learner
+from oac.learner.base import Embed, Learner
 from oac.online.defaults import DEFAULTS
 from oac.online.engine import OnlineEngine
 
@@ -27,6 +27,7 @@ class _Shared(TypedDict):
     max_pending: int | None
     classes: Iterable[Label] | None
     schema: Schema | None
+    embed: Embed
 
 
 class OnlineLearner(Learner):
@@ -39,7 +40,7 @@ class OnlineLearner(Learner):
         algorithm: str,
         rule: str,
         options: dict[str, Any],
-        constants: dict[str, float],
+        constants: dict[str, Any],
         **shared: Unpack[_Shared],
     ) -> None:
         if options.get("oracular"):
@@ -70,9 +71,12 @@ class Passive(OnlineLearner):
         max_pending: int | None = None,
         classes: Iterable[Label] | None = None,
         schema: Schema | None = None,
+        embed: Embed = None,
     ) -> None:
         options = {"learning_rate": learning_rate, "hash_bits": hash_bits, "seed": seed}
-        shared = _Shared(budget=budget, max_pending=max_pending, classes=classes, schema=schema)
+        shared = _Shared(
+            budget=budget, max_pending=max_pending, classes=classes, schema=schema, embed=embed
+        )
         super().__init__("passive", "passive", options, {}, **shared)
 
 
@@ -92,6 +96,7 @@ class _IWAL(OnlineLearner):
         max_pending: int | None = 100,
         classes: Iterable[Label] | None = None,
         schema: Schema | None = None,
+        embed: Embed = None,
     ) -> None:
         options = {
             "learning_rate": learning_rate,
@@ -100,7 +105,9 @@ class _IWAL(OnlineLearner):
             "hash_bits": hash_bits,
             "seed": seed,
         }
-        shared = _Shared(budget=budget, max_pending=max_pending, classes=classes, schema=schema)
+        shared = _Shared(
+            budget=budget, max_pending=max_pending, classes=classes, schema=schema, embed=embed
+        )
         super().__init__(self._algorithm, "iwal", options, {"kappa": self._kappa}, **shared)
 
 
@@ -146,6 +153,7 @@ class OAC(OnlineLearner):
         max_pending: int | None = 100,
         classes: Iterable[Label] | None = None,
         schema: Schema | None = None,
+        embed: Embed = None,
     ) -> None:
         options = {
             "learning_rate": learning_rate,
@@ -157,7 +165,9 @@ class OAC(OnlineLearner):
             "hash_bits": hash_bits,
             "seed": seed,
         }
-        shared = _Shared(budget=budget, max_pending=max_pending, classes=classes, schema=schema)
+        shared = _Shared(
+            budget=budget, max_pending=max_pending, classes=classes, schema=schema, embed=embed
+        )
         super().__init__("oac", "cover", options, {"cover_size": 0} if oracular else {}, **shared)
 
 
