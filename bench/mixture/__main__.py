@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from bench import command
 from bench.mixture.settings import (
     DIMENSION,
     FIRST_BATCHES,
@@ -13,6 +14,7 @@ from bench.mixture.settings import (
     figure_one_mixture,
     figure_one_schedule,
 )
+from bench.tables import markdown
 from oac.mixture import Loss, Mixture, Schedule, best_split, passive_error, predict, simulate
 
 SEPARATIONS = (0.5, 1, 2, 4)
@@ -23,8 +25,7 @@ def figure_one(runs: int, seed: int) -> Figure:
     """Draw error against labels, and print how far the theory lies from the simulation."""
     mixture = figure_one_mixture()
     figure = Figure(figsize=(10, 3.4), layout="constrained")
-    print("| first batch | theory | simulation | passive bound | largest gap | of its allowance |")
-    print("|---|---|---|---|---|---|")
+    table = []
     for first, axes in zip(FIRST_BATCHES, figure.subplots(1, 3, sharey=True), strict=True):
         schedule = figure_one_schedule(first)
         theory, measured = (
@@ -38,11 +39,10 @@ def figure_one(runs: int, seed: int) -> Figure:
         axes.plot(labels, bound, "--", color="gray", label="passive bound")
         axes.set(title=f"first batch of {first}", xlabel="labels")
         gaps = np.abs(theory.errors - measured.errors)
-        print(
-            f"| {first} | {theory.errors[-1]:.4f} "
-            f"| {measured.errors[-1]:.4f} ± {measured.standard_errors[-1]:.4f} | {bound[-1]:.4f} "
-            f"| {gaps.max():.4f} | {(gaps / (spread + 0.2 / DIMENSION)).max():.0%} |"
-        )
+        last = f"{measured.errors[-1]:.4f} ± {measured.standard_errors[-1]:.4f}"
+        used = f"{(gaps / (spread + 0.2 / DIMENSION)).max():.0%}"
+        table.append([first, f"{theory.errors[-1]:.4f}", last, f"{bound[-1]:.4f}", used])
+    print(markdown(["first batch", "theory", "simulation", "passive bound", "worst gap"], table))
     figure.axes[0].set_ylabel("test error")
     figure.axes[-1].legend(frameon=False)
     return figure
@@ -94,4 +94,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    command.run(main)

@@ -10,6 +10,7 @@ from bench.mixture.settings import (
     figure_one_mixture,
     figure_one_schedule,
 )
+from bench.tables import markdown
 from oac.mixture import Mixture, Schedule, predict, simulate
 
 
@@ -32,13 +33,13 @@ def settings() -> dict[str, tuple[Mixture, Schedule]]:
 def main() -> None:
     """Print the table."""
     argparse.ArgumentParser(prog="python -m bench.mixture.speed", description=__doc__).parse_args()
-    print(f"| setting, 100 features | predictor, ms | {RUNS} simulated runs, ms | ratio |")
-    print("|---|---|---|---|")
+    table = []
     for name, problem in settings().items():
         theory = min(timeit.repeat(partial(predict, *problem), number=1, repeat=10))
         repeats = 3 if problem[1].losses.all_square else 1
         runs = min(timeit.repeat(partial(simulate, *problem, runs=RUNS), number=1, repeat=repeats))
-        print(f"| {name} | {1000 * theory:.2f} | {1000 * runs:.0f} | {runs / theory:.0f}× |")
+        table.append([name, f"{1000 * theory:.2f}", f"{1000 * runs:.0f}", f"{runs / theory:.0f}×"])
+    print(markdown(["100 features", "predictor, ms", f"{RUNS} simulated runs, ms", "ratio"], table))
 
 
 if __name__ == "__main__":

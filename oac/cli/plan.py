@@ -1,6 +1,7 @@
 """`oac plan`: what a label budget will buy, before it is spent."""
 
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,11 +15,12 @@ if TYPE_CHECKING:
     from oac.mixture import Plan, Task
 
 MOST_PILOT_ROWS = 20_000
+WIDEST_TEXT = 100
 
 Pilot = Annotated[
     str | None,
     typer.Argument(
-        metavar="[PILOT]", show_default=False, help="A file of randomly chosen, labelled rows."
+        metavar="PILOT", show_default=False, help="A file of randomly chosen, labelled rows."
     ),
 ]
 Label = Annotated[str | None, text_option("--label", "COLUMN", "The pilot's column of labels.")]
@@ -132,13 +134,14 @@ def _print(found: "Plan", sampler: dict[str, Any]) -> None:
     from oac.mixture.report import advice, figures
 
     terminal = console()
-    terminal.print(advice(found), end="\n\n")
+    width = min(terminal.width, WIDEST_TEXT)
+    terminal.print(fill(advice(found), width), end="\n\n")
     print_table(["", "expected", "range"], figures(found))
     for heading, sentences in (("Warnings", found.warnings), ("Assumptions", found.assumptions)):
         if sentences:
             terminal.print(f"\n{heading}", style="bold")
         for sentence in sentences:
-            terminal.print(f"- {sentence}")
+            terminal.print(fill(sentence, width, initial_indent="- ", subsequent_indent="  "))
     terminal.print("\nTo carry it out", style="bold")
     keywords = ", ".join(f"{name}={value!r}" for name, value in sampler.items())
     terminal.print(f"oac.StagedSampler({keywords})", soft_wrap=True)

@@ -44,11 +44,18 @@ def plot_plan(plan: Plan, path: str | PathLike[str]) -> None:
     if plan.target_error is not None:
         axes.axhline(plan.target_error, color="tab:red", linestyle="--", label="target")
     axes.set(
+        xscale="log",
         xlabel="labels",
         ylabel="expected error",
         title=f"Take {plan.random_labels:,} of {plan.budget:,} labels at random",
     )
-    axes.yaxis.set_major_formatter(require("matplotlib.ticker", "plot").PercentFormatter(1))
+    ticker = require("matplotlib.ticker", "plot")
+    axes.xaxis.set(
+        major_locator=ticker.LogLocator(subs=(1, 2, 5)),
+        major_formatter=ticker.StrMethodFormatter("{x:,.0f}"),
+        minor_formatter=ticker.NullFormatter(),
+    )
+    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     axes.legend(frameon=False)
     picture = BytesIO()
     figure.savefig(picture, format=suffix[1:], dpi=110)

@@ -9,7 +9,7 @@ from scipy.optimize import linprog, minimize_scalar
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC
 
-from oac.mixture import Loss, NoSolutionError, bases, fitting
+from oac.mixture import Loss, Mixture, NoSolutionError, bases, fitting, separable_below
 from oac.mixture.fitting import fit
 from oac.mixture.losses import LOSS_NAMES
 
@@ -22,8 +22,8 @@ DEFINITIONS = {
 }
 
 
-def sample(count=200, width=8, signal=0.3):
-    rng = np.random.default_rng(0)
+def sample(count=200, width=8, signal=0.3, seed=0):
+    rng = np.random.default_rng(seed)
     signs = np.where(rng.random(count) < 0.35, 1.0, -1.0)
     return rng.standard_normal((count, width)) + signal * signs[:, None], signs
 
@@ -117,6 +117,19 @@ def test_separable_rows_need_a_ridge(name):
     rows, signs = sample(signal=3)
     with pytest.raises(NoSolutionError, match=r"separable.*add a ridge"):
         fit(rows, signs, [(Loss(name), 200)], ridge=0, intercept=True)
+
+
+@pytest.mark.parametrize(("factor", "fewest", "most"), [(0.75, 17, 20), (1.3, 0, 3)])
+def test_samples_turn_inseparable_at_the_predicted_size(factor, fewest, most):
+    limit = separable_below(Mixture.isotropic(80, 80 * 0.11**2, positive_rate=0.35), intercept=True)
+    separable = 0
+    for seed in range(20):
+        rows, signs = sample(round(factor * limit), 80, 0.11, seed)
+        try:
+            fit(rows, signs, [(Loss("logistic"), len(signs))], ridge=0, intercept=True)
+        except NoSolutionError:
+            separable += 1
+    assert fewest <= separable <= most
 
 
 def test_too_few_rows_need_a_ridge():
