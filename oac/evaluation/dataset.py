@@ -58,6 +58,12 @@ class Dataset:
         labels = set(self.labels.tolist())
         return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
 
+    @property
+    def split_sizes(self) -> tuple[int, int]:
+        """How many rows `split` gives to the stream and to the test set."""
+        stream_rows = len(self) * 4 // 5
+        return stream_rows, len(self) - stream_rows
+
     def take(self, indices: NDArray[np.integer[Any]]) -> "Dataset":
         """The rows at these indices, in this order."""
         if isinstance(self.rows, Sequence):
@@ -79,7 +85,7 @@ class Dataset:
         if len(self) < 2:
             raise InputError(f"a stream and a test set need at least 2 rows, got {len(self)}")
         order = np.random.default_rng(whole_number("seed", seed, least=0)).permutation(len(self))
-        cut = len(self) * 4 // 5
+        cut, _ = self.split_sizes
         return self.take(order[:cut]), self.take(order[cut:])
 
 

@@ -1,0 +1,1 @@
+"""Data sets × algorithms × settings × permutations: run in parallel, stored, and scored."""

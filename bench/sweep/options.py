@@ -1,0 +1,50 @@
+"""The options that `bench.run` and `bench.study` share, and the sweep that they ask for."""
+
+import argparse
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import oac
+from bench import data
+from bench.sweep.grids import ALGORITHMS, Setting
+from bench.sweep.results import Results
+from bench.sweep.schedule import sweep
+
+
+def parser_for(name: str, description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=f"python -m bench.{name}", description=description)
+    add = parser.add_argument
+    add(
+        "--dataset",
+        action="append",
+        metavar="NAME_OR_PATH",
+        help="a name in datasets/catalog.toml, or a file; may repeat",
+    )
+    add(
+        "--algorithm",
+        action="append",
+        choices=oac.ALGORITHMS,
+        help="may repeat (default: the paper's seven)",
+    )
+    data.add_arguments(parser)
+    add("--label", metavar="COLUMN", help="the label column of a table given by its path")
+    add("--ignore", metavar="COLUMN", action="append", default=[], help="a column to leave out")
+    add("--permutations", type=int, default=9, help="shuffles of each set (default: 9)")
+    add("--jobs", type=int, default=-1, help="workers (default: one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    add("--out", type=Path, default=Path("results", name), help="a folder (default: %(default)s)")
+    return parser
+
+
+def sweep_for(
+    options: argparse.Namespace, names: Iterable[str], grid_of: Callable[[str], Sequence[Setting]]
+) -> Results:
+    reading = {"max_rows": options.max_rows, "label": options.label, "ignore": options.ignore}
+    return sweep(
+        [data.load(name, options.data_dir, **reading) for name in dict.fromkeys(names)],
+        {algorithm: grid_of(algorithm) for algorithm in options.algorithm or ALGORITHMS},
+        options.out / "runs.sqlite",
+        permutations=options.permutations,
+        jobs=options.jobs,
+        scheduler=options.scheduler,
+    )

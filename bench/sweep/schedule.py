@@ -1,0 +1,111 @@
+"""Hand the runs that the store lacks to joblib's workers, and gather all results."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import joblib
+import numpy as np
+from numpy.typing import NDArray
+
+import oac
+from bench.command import progress
+from bench.data import Loaded
+from bench.sweep import fingerprints
+from bench.sweep.grids import BASELINE, Grids, Setting
+from bench.sweep.results import Results, SetSummary
+from bench.sweep.store import Store, open_store
+from bench.sweep.worker import RUN, Entrant, SharedSet, run_all
+from oac.evaluation import BUDGETS
+
+# A task shuffles its set once for this many runs, and is the most that a killed worker loses.
+RUNS_PER_TASK = 96
+
+
+def sweep(
+    sets: Sequence[Loaded],
+    grids: Grids,
+    store_path: Path,
+    *,
+    permutations: int = 9,
+    jobs: int = -1,
+    scheduler: str | None = None,
+) -> Results:
+    """Every setting and the baseline, on every permutation of every set."""
+    if permutations < 1 or not jobs:
+        raise oac.InputError("--permutations and --jobs must be at least 1")
+    summaries = [_summary(each) for each in sets]
+    shared = [SharedSet(each.data) for each in sets]
+    baseline = _entrants("passive", [BASELINE])
+    entrants = {algorithm: _entrants(algorithm, grid) for algorithm, grid in grids.items()}
+    everyone = [*baseline, *(entrant for listed in entrants.values() for entrant in listed)]
+    with open_store(store_path) as store:
+        tasks = list(_missing(store, shared, permutations, everyone))
+        if tasks:
+            with _workers(jobs, scheduler, shared) as parallel, progress() as bar:
+                runs = bar.add_task("Runs", total=sum(len(task[-1]) for task in tasks))
+                for finished in parallel(joblib.delayed(run_all)(*task) for task in tasks):
+                    store.add(finished)
+                    bar.advance(runs, len(finished))
+        gathered = _gather(store, shared, permutations, everyone)
+    ends = np.cumsum([1, *map(len, grids.values())])[:-1]
+    base, *parts = np.split(gathered, ends, axis=1)
+    return Results(summaries, grids, base, dict(zip(grids, parts, strict=True)))
+
+
+def _summary(loaded: Loaded) -> SetSummary:
+    if (count := len(loaded.data.classes)) != 2:
+        raise oac.InputError(
+            f"the protocol needs two classes, and {loaded.name} has {count}; "
+            "`oac simulate` takes any number"
+        )
+    summary = SetSummary(loaded.name, loaded.origin, *loaded.data.split_sizes)
+    if summary.stream_rows <= BUDGETS[0]:
+        raise oac.InputError(
+            f"{loaded.name} gives a stream of {summary.stream_rows} rows, "
+            f"and a curve only begins at {BUDGETS[0]} labels"
+        )
+    return summary
+
+
+def _entrants(algorithm: str, grid: Sequence[Setting]) -> list[Entrant]:
+    return [Entrant(algorithm, each, fingerprints.of_learner(algorithm, each)) for each in grid]
+
+
+def _missing(
+    store: Store, sets: Sequence[SharedSet], permutations: int, entrants: Sequence[Entrant]
+) -> Iterator[tuple[SharedSet, int, list[Entrant]]]:
+    distinct = {entrant.fingerprint: entrant for entrant in entrants}
+    for shared in sets:
+        for permutation in range(permutations):
+            stored = store.runs(shared.fingerprint, permutation)
+            wanted = [entrant for key, entrant in distinct.items() if key not in stored]
+            for start in range(0, len(wanted), RUNS_PER_TASK):
+                yield shared, permutation, wanted[start : start + RUNS_PER_TASK]
+
+
+def _gather(
+    store: Store, sets: Sequence[SharedSet], permutations: int, entrants: Sequence[Entrant]
+) -> NDArray[np.void]:
+    runs = np.empty((len(sets), len(entrants), permutations), RUN)
+    for index, permutation in np.ndindex(len(sets), permutations):
+        stored = store.runs(sets[index].fingerprint, permutation)
+        joined = b"".join(stored[entrant.fingerprint] for entrant in entrants)
+        runs[index, :, permutation] = np.frombuffer(joined, RUN)
+    return runs
+
+
+@contextmanager
+def _workers(
+    jobs: int, scheduler: str | None, sets: Sequence[SharedSet]
+) -> Iterator[joblib.Parallel]:
+    options = {"n_jobs": jobs, "batch_size": 1, "return_as": "generator_unordered"}
+    if scheduler is None:
+        yield joblib.Parallel(**options)
+        return
+    from dask.distributed import Client
+
+    with Client(scheduler) as client:  # type: ignore[no-untyped-call]
+        client.wait_for_workers(1)
+        with joblib.parallel_config("dask", scatter=list(sets)):
+            yield joblib.Parallel(**options)
