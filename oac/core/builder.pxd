@@ -1,6 +1,7 @@
 cimport cython
 from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memcpy
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
@@ -36,6 +37,34 @@ cdef class Builder:
 # True for infinity and for what single precision would round to it; false for NaN.
 cdef inline bint too_large(double value) noexcept nogil:
     return fabs(value) > 3.4028234663852886e38
+
+
+ctypedef fused real:
+    float
+    double
+
+
+# `Builder.add` for many values. Their keys are `keys`, or if that is NULL, count up from `first`.
+cdef inline void add_all(
+    Builder builder, const real* values, Py_ssize_t count, const uint32_t* keys, uint32_t first
+) noexcept nogil:
+    cdef uint32_t* new_keys = builder.keys + builder.size
+    cdef float* new_values = builder.values + builder.size
+    cdef Py_ssize_t at
+    cdef int zeros = 0
+    if keys:
+        memcpy(new_keys, keys, count * sizeof(uint32_t))
+    else:
+        for at in range(count):
+            new_keys[at] = first + <uint32_t>at
+    for at in range(count):  # a plain copy runs in vectors; only rows with zeros need more
+        new_values[at] = <float>values[at]
+        zeros += not new_values[at]
+    if zeros:
+        for at in range(count):
+            builder.add(new_keys[at], new_values[at])
+    else:
+        builder.size += count
 
 
 cdef object too_large_error(object place, double value)

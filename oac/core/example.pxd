@@ -1,11 +1,11 @@
 """The row in hand: its features merged, and the oracle's state for them side by side.
 
 The oracle learns on this copy, which goes back to the table only when a row with other features
-comes. So a run of dense rows never touches the table.
+comes, or the table is read. So a run of dense rows never touches the table.
 """
 
 from libc.stdint cimport int32_t, uint32_t
-from libc.string cimport memcmp
+from libc.string cimport memcmp, memcpy
 
 from oac.core.block cimport Row
 from oac.core.cpu cimport prefetch, unlikely
@@ -38,6 +38,8 @@ cdef struct Table:
 # Features of value 0 pad the arrays to a whole number of vectors.
 cdef struct Example:
     Py_ssize_t count, vectors
+    Py_ssize_t plain_count  # the row's entries, if none was merged or dropped; otherwise −1
+    uint32_t* keys  # of those entries
     int32_t* found  # the slot of each entry in the next row to be loaded
     int32_t* slots
     float* values
@@ -54,7 +56,7 @@ cdef struct Example:
     bint is_newer  # than the table
 
 cdef enum:
-    EXAMPLE_ARRAYS = 11
+    EXAMPLE_ARRAYS = 12
 
 
 cdef inline void lay_out(Example* example, float* memory, Py_ssize_t length) noexcept nogil:
@@ -63,7 +65,8 @@ cdef inline void lay_out(Example* example, float* memory, Py_ssize_t length) noe
     example.squares, example.scales = memory + 4 * length, memory + 5 * length
     example.grown_scales, example.shrinks = memory + 6 * length, memory + 7 * length
     example.old_units, example.units = memory + 8 * length, memory + 9 * length
-    example.rates = memory + 10 * length
+    example.rates, example.keys = memory + 10 * length, <uint32_t*>memory + 11 * length
+    example.plain_count = -1
 
 
 cdef inline uint32_t folded(uint32_t key, uint32_t name_mask) noexcept nogil:
@@ -74,15 +77,15 @@ cdef inline bint is_present(float value) noexcept nogil:
     return fabsf(value) >= <float>1e-37  # not zero, denormal or missing
 
 
-# Whether `row` fills the very places that `loaded`, the row in hand, does.
-cdef inline bint has_same_features(const Example* example, Row loaded, Row row) noexcept nogil:
-    if not row.count == loaded.count == example.count - 1:
+# Whether `row` fills the very places that the row in hand does.
+cdef inline bint has_same_features(const Example* example, Row row) noexcept nogil:
+    if row.count != example.plain_count:
         return False
     cdef Py_ssize_t at
     cdef int absent = 0
     for at in range(row.count):
         absent += not is_present(row.values[at])
-    return not absent and not memcmp(row.keys, loaded.keys, row.count * sizeof(uint32_t))
+    return not absent and not memcmp(row.keys, example.keys, row.count * sizeof(uint32_t))
 
 
 # Done a row ahead of `gather`, so that the weights arrive from memory in the meantime.
@@ -122,6 +125,8 @@ cdef inline void gather(Example* example, Table* table, Row row) noexcept nogil:
             count += 1
     for at in range(LANES):
         into.values[count + at] = ZERO
+    memcpy(into.keys, row.keys, row.count * sizeof(uint32_t))
+    example.plain_count = row.count if row.count == count - 1 else -1
     table.next_stamp = first_stamp + count
     example.count, example.vectors = count, (count + LANES - 1) // LANES
 

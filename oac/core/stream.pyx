@@ -7,7 +7,7 @@ from oac.core cimport cover, members, oracle
 from oac.core.block cimport Row, Rows, row_at
 from oac.core.cover cimport Lesson
 from oac.core.cpu cimport prefetch, vector_bits, vectorised
-from oac.core.example cimport find_slots, gather, has_same_features, measure, write_back
+from oac.core.example cimport find_slots, gather, has_same_features, measure
 from oac.core.floats cimport ONE, ZERO
 from oac.core.hashing cimport uniform
 from oac.core.hidden cimport HiddenLabels, reveal
@@ -63,7 +63,7 @@ cdef Py_ssize_t loop(
                 break
             take_in(state, row, way)
             if index + 1 < rows.count:
-                way = approach_after(state, row, row_at(rows, index + 1))
+                way = approach(state, row_at(rows, index + 1))
         state.is_loaded = False
         label = -1
         if task == SETTLE or decide(state, task == TEACH):
@@ -75,13 +75,17 @@ cdef Py_ssize_t loop(
         index += 1
         if label >= 0 and labels.answers == most:
             break
-    write_back(&state.example, &state.table)
     return index
 
 
 # Finds the row's slots and starts fetching what they hold, unless the tables must grow first.
 cdef inline Approach approach(State* state, Row row) noexcept nogil:
-    cdef Py_ssize_t number, size = state.table.index.size
+    cdef Py_ssize_t line, number, size = state.table.index.size
+    for line in range(row.count // 16 + 1):  # the row after this one is about as long
+        prefetch(row.keys + row.count + 16 * line)
+        prefetch(row.values + row.count + 16 * line)
+    if has_same_features(&state.example, row):
+        return IN_PLACE
     if row.count >= state.example_capacity or size + row.count > state.slot_capacity:
         return NO_WAY
     find_slots(&state.example, &state.table, row)
@@ -89,14 +93,6 @@ cdef inline Approach approach(State* state, Row row) noexcept nogil:
         for number in range(state.cover.group_count):
             members.fetch(&state.cover.groups[number].members, state.example.found, row.count)
     return FROM_TABLE
-
-
-cdef inline Approach approach_after(State* state, Row loaded, Row row) noexcept nogil:
-    cdef Py_ssize_t line
-    for line in range(row.count // 16 + 1):  # the row after this one is about as long
-        prefetch(row.keys + row.count + 16 * line)
-        prefetch(row.values + row.count + 16 * line)
-    return IN_PLACE if has_same_features(&state.example, loaded, row) else approach(state, row)
 
 
 cdef inline void take_in(State* state, Row row, Approach way) noexcept nogil:

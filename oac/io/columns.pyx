@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t
 from libcpp.vector cimport vector
 
 from oac.core.builder cimport Builder
-from oac.core.cells cimport AS_DATE, add_date, add_number, add_string
+from oac.core.cells cimport AS_DATE, add_date, add_string
 from oac.io.values cimport Column, RowEncoder
 
 cnp.import_array()
@@ -60,6 +60,7 @@ cdef inline int add_cell(
         )
     if column.reading == AS_DATE:
         return add_date(builder, column.hashed, cells.numbers[row])
+    builder.reserve(cells.width)
     for at in range(cells.width):
-        add_number(builder, column.hashed + at, cells.numbers[row * cells.width + at])
+        builder.add(column.number_key + at, <float>cells.numbers[row * cells.width + at])
     return 0

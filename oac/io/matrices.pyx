@@ -1,12 +1,13 @@
 """Dense arrays and SciPy's sparse matrices into blocks."""
 
 cimport numpy as cnp
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int64_t, uint32_t
 
 from oac.core.block cimport POSITIONS, Block, Shape
-from oac.core.builder cimport Builder, too_large, too_large_error
+from oac.core.builder cimport Builder, too_large_error
 from oac.core.cpu cimport vectorised
 from oac.core.keys cimport NUMBER
+from oac.io.numbers cimport Numbers, add_numbers, count_too_large, numbers_of
 
 import sys
 
@@ -15,10 +16,6 @@ import numpy as np
 from oac.errors import InputError
 
 cnp.import_array()
-
-ctypedef fused real:
-    float
-    double
 
 
 def is_sparse(rows):
@@ -85,74 +82,33 @@ def sparse_block(rows):
 
 def encode_dense(cnp.ndarray matrix not None):
     """The block of some rows from `checked_dense`."""
-    matrix = np.ascontiguousarray(matrix)
-    cdef Py_ssize_t count = len(matrix), width = cnp.PyArray_DIM(matrix, 1)
-    starts = np.arange(count + 1, dtype=np.int64) * width
-    return encode(starts, np.arange(width, dtype=np.int32), matrix, width, True)
+    cdef Py_ssize_t width = cnp.PyArray_DIM(matrix, 1)
+    starts = np.arange(len(matrix) + 1, dtype=np.int64) * width
+    return encode(starts, NULL, np.ascontiguousarray(matrix), width)
 
 
-def encode_sparse(starts, columns, values, width):
+def encode_sparse(starts, cnp.ndarray columns not None, values, width):
     """The block of some rows from `checked_sparse`: any slice of its starts will do."""
-    return encode(starts, columns, values, width, False)
+    return encode(starts, <uint32_t*>cnp.PyArray_DATA(columns), values, width)
 
 
-cdef Block encode(
-    cnp.ndarray starts, cnp.ndarray columns, cnp.ndarray values, int64_t width, bint is_dense
-):
+cdef Block encode(cnp.ndarray starts, const uint32_t* columns, cnp.ndarray values, int64_t width):
     cdef Builder builder = Builder()
     cdef const int64_t* start = <int64_t*>cnp.PyArray_DATA(starts)
-    cdef const int32_t* column = <int32_t*>cnp.PyArray_DATA(columns)
-    cdef const void* data = cnp.PyArray_DATA(values)
-    cdef bint is_double = cnp.PyArray_TYPE(values) == cnp.NPY_FLOAT64
-    cdef Py_ssize_t row, length, count = len(starts) - 1
-    cdef const int32_t* keys
+    cdef Numbers numbers = numbers_of(values)
+    cdef Py_ssize_t row, count = len(starts) - 1
     with nogil:
         builder.reserve(start[count] - start[0])
         for row in range(count):
-            keys = column if is_dense else column + start[row]
-            length = start[row + 1] - start[row]
-            if is_double:
-                add_row(builder, keys, <const double*>data + start[row], length)
-            else:
-                add_row(builder, keys, <const float*>data + start[row], length)
+            add_numbers(builder, numbers, start[row], start[row + 1], columns, 0)
+            builder.end_row(1)
     builder.shape = Shape(POSITIONS, width, width)
     return builder.finish()
 
 
-cdef inline int add_row(
-    Builder builder, const int32_t* keys, const real* values, Py_ssize_t count
-) except -1 nogil:
-    cdef uint32_t* new_keys = builder.keys + builder.size
-    cdef float* new_values = builder.values + builder.size
-    cdef Py_ssize_t at
-    cdef int zeros = 0
-    for at in range(count):  # a plain copy runs in vectors; only rows with zeros need more
-        new_keys[at] = keys[at]
-        new_values[at] = <float>values[at]
-        zeros += not new_values[at]
-    if zeros:
-        for at in range(count):
-            builder.add(new_keys[at], new_values[at])
-    else:
-        builder.size += count
-    return builder.end_row(1)
-
-
 cdef bint any_too_large(cnp.ndarray values):
-    cdef const void* data = cnp.PyArray_DATA(values)
-    cdef Py_ssize_t count = cnp.PyArray_SIZE(values)
-    cdef bint is_double = cnp.PyArray_TYPE(values) == cnp.NPY_FLOAT64
+    cdef Numbers numbers = numbers_of(values)
+    cdef Py_ssize_t found
     with nogil:
-        count = vectorised(count_too_large, data, count, is_double)
-    return count > 0
-
-
-cdef Py_ssize_t count_too_large(const void* data, Py_ssize_t count, bint is_double) noexcept nogil:
-    cdef Py_ssize_t at, found = 0
-    if is_double:
-        for at in range(count):
-            found += too_large((<double*>data)[at])
-    else:
-        for at in range(count):
-            found += too_large((<float*>data)[at])
-    return found
+        found = vectorised(count_too_large, numbers)
+    return found > 0

@@ -9,8 +9,10 @@ cdef enum:
 
 cdef struct Column:
     uint32_t hashed
+    uint32_t number_key
     Reading reading
     int spaces
+    bint is_expected  # by the schema
 
 
 cdef class RowEncoder:
@@ -25,7 +27,7 @@ cdef class RowEncoder:
     cdef Column[RECENT] recent_columns
 
     cpdef Block encode_one(self, object row)
-    cdef Column column(self, str name) except *
+    cdef Column column(self, object name) except *
     cdef int add_row(self, Builder builder, object row) except -1
     cdef int add_mapping(self, Builder builder, dict row, Shape* shape) except -1
     cdef int add_value(self, Builder builder, Column column, object name, object value) except -1

@@ -1,10 +1,13 @@
 """Rows given as Python values (arrays, mappings and text) into blocks."""
 
 cimport numpy as cnp
-from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.dict cimport PyDict_Next
+from cpython.list cimport PyList_GET_ITEM
+from cpython.long cimport PyLong_AsLongAndOverflow
+from cpython.object cimport PyObject, PyTypeObject
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.math cimport NAN
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from oac.core.block cimport NAMES, PLAIN_TEXT, POSITIONS, Block, Row, Shape, merge_shapes, row_at
 from oac.core.builder cimport Builder, too_large, too_large_error
@@ -20,9 +23,11 @@ from oac.core.cells cimport (
     add_number,
     add_string,
 )
+from oac.core.cpu cimport likely, vectorised
 from oac.core.hashing cimport murmur
-from oac.core.keys cimport NUMBER
+from oac.core.keys cimport NUMBER, named
 from oac.core.text cimport add_text
+from oac.io.numbers cimport Numbers, add_numbers, count_too_large, numbers_of
 
 import datetime
 import numbers
@@ -34,6 +39,12 @@ from oac.io.matrices import dense_block, is_sparse, numeric_array, sparse_block
 from oac.io.schema import KINDS
 
 cnp.import_array()
+
+cdef extern from "Python.h":
+    ctypedef struct PyFloatObject:
+        double ob_fval
+    PyTypeObject PyFloat_Type, PyLong_Type
+    bint Py_IS_TYPE(PyObject* value, PyTypeObject* kind)
 
 BOOLEAN_WORDS = {"true": 1.0, "false": 0.0}
 
@@ -55,7 +66,7 @@ cdef class RowEncoder:
         is_one_text = len(self.expected) == 1 and kinds[self.expected[0]] == "text"
         self.text_column = self.expected[0] if is_one_text else "text"
         self.builder = Builder()
-        self.recent_names = [None] * RECENT
+        self.recent_names = [object()] * RECENT
 
     def adopt_shape(self, Block block not None):
         """Hold later rows to the shape of these."""
@@ -88,14 +99,19 @@ cdef class RowEncoder:
             return builder.finish(), taken, error
         return builder.finish(), taken, None
 
-    cdef Column column(self, str name) except *:
+    cdef Column column(self, object name) except *:
+        if not isinstance(name, str):
+            if not isinstance(name, numbers.Integral):
+                raise InputError(f"a row's keys must be strings or integers, got {name!r:.60}")
+            return position_column(position_of(int(name)))
         cdef Py_ssize_t length
         cdef const char* text = utf8(name, &length)
-        return Column(
-            murmur(text, length, 0),
-            self.readings.get(name, AS_TYPED) if self.readings else AS_TYPED,
-            NAMES | PLAIN_TEXT if name == self.text_column else NAMES,
-        )
+        cdef uint32_t hashed = murmur(text, length, 0)
+        cdef Reading reading = self.readings.get(name, AS_TYPED) if self.readings else AS_TYPED
+        cdef int spaces = NAMES | PLAIN_TEXT if name == self.text_column else NAMES
+        if reading == IGNORED:
+            spaces = 0
+        return Column(hashed, named(NUMBER, hashed), reading, spaces, AS_TYPED < reading < IGNORED)
 
     cdef int add_row(self, Builder builder, object row) except -1:
         cdef Shape shape = Shape(0, 0, 0)
@@ -106,7 +122,7 @@ cdef class RowEncoder:
             self.add_mapping(builder, row, &shape)
         elif is_plain_vector(row):
             add_vector(builder, row, 0, None)
-            shape = Shape(POSITIONS, len(row), len(row))
+            shape = Shape(POSITIONS, cnp.PyArray_DIM(row, 0), cnp.PyArray_DIM(row, 0))
         elif isinstance(row, str) and not isinstance(row, EncodedText):
             text = utf8(row, &length)
             add_text(builder, self.column(self.text_column).hashed, text, length, self.subwords)
@@ -119,37 +135,53 @@ cdef class RowEncoder:
         return builder.end_row(importance)
 
     cdef int add_mapping(self, Builder builder, dict row, Shape* shape) except -1:
-        cdef Py_ssize_t at = 0, known = 0
+        cdef Py_ssize_t cursor = 0, at = 0, known = 0
+        cdef PyObject* name
+        cdef PyObject* value
         cdef Column column
-        for name, value in row.items():
+        cdef double number
+        cdef int spaces = 0
+        cdef int64_t extent = 0
+        builder.reserve(len(row))
+        while PyDict_Next(row, &cursor, &name, &value):
             # Rows mostly have the very same key objects in the same order: no need to hash again.
-            if at < RECENT and self.recent_names[at] is name and name is not None:
+            if likely(at < RECENT and PyList_GET_ITEM(self.recent_names, at) == name):
                 column = self.recent_columns[at]
-            elif isinstance(name, str):
-                column = self.column(str(name))
-                if at < RECENT:
-                    self.recent_names[at], self.recent_columns[at] = name, column
+            elif Py_IS_TYPE(name, &PyLong_Type):
+                column = position_column(position_of(<object>name))
             else:
-                add_position(builder, name, value, shape)
-                continue
+                held_name, held_value = <object>name, <object>value
+                column = self.column(held_name)
+                if at < RECENT:
+                    self.recent_names[at], self.recent_columns[at] = held_name, column
             at += 1
+            spaces |= column.spaces
+            extent = max(extent, <int32_t>column.number_key + <int64_t>1)  # names come out negative
+            known += column.is_expected
+            if likely(Py_IS_TYPE(value, &PyFloat_Type) and column.reading <= AS_NUMBER):
+                number = (<PyFloatObject*>value).ob_fval
+                if likely(not too_large(number) and builder.size < builder.capacity):
+                    builder.add(column.number_key, <float>number)
+                    continue
             if column.reading != IGNORED:
-                shape.spaces |= column.spaces
-                known += column.reading != AS_TYPED
-                if type(value) is float and column.reading <= AS_NUMBER:
-                    add_number(builder, column.hashed, checked(PyFloat_AS_DOUBLE(value), name))
-                else:
-                    self.add_value(builder, column, name, value)
+                held_name, held_value = <object>name, <object>value  # the row may yet change
+                self.add_value(builder, column, held_name, held_value)
         if known < len(self.expected):
-            for name in self.expected:
-                if name not in row:
-                    add_number(builder, self.column(name).hashed, NAN)
+            for held_name in self.expected:
+                if held_name not in row:
+                    add_number(builder, self.column(held_name).hashed, NAN)
+        shape[0] = Shape(spaces, 0, extent)
         return 0
 
     cdef int add_value(self, Builder builder, Column column, object name, object value) except -1:
         cdef Reading reading = column.reading
         cdef Py_ssize_t length
         cdef const char* text
+        if column.spaces == POSITIONS:
+            number = NAN if is_missing(value) else as_number(value, name)
+            builder.reserve(1)
+            builder.add(column.number_key, number)
+            return 0
         if not isinstance(value, str):
             if type(value) is not int and is_missing(value):
                 return add_number(builder, column.hashed, NAN)
@@ -159,7 +191,7 @@ cdef class RowEncoder:
                 if isinstance(value, (datetime.date, np.datetime64)):
                     reading = AS_DATE
                 elif isinstance(value, (list, tuple, cnp.ndarray)):
-                    return add_vector(builder, as_vector(value, name), column.hashed, name)
+                    return add_vector(builder, as_vector(value, name), column.number_key, name)
         if reading == AS_DATE:
             return add_date(builder, column.hashed, as_seconds(value, name))
         if reading == AS_NUMBER or not isinstance(value, str):
@@ -175,12 +207,6 @@ cdef inline const char* utf8(object text, Py_ssize_t* length) except NULL:
         raise InputError(f"{text[:60]!r} is not valid Unicode") from None
 
 
-cdef inline double checked(double value, object name) except? -1:
-    if too_large(value):
-        raise too_large_error(f"column {name!r}", value)
-    return value
-
-
 cdef bint is_missing(object value) except -1:
     if isinstance(value, (float, np.floating, datetime.datetime, np.datetime64)):
         return value != value
@@ -191,10 +217,12 @@ cdef double as_number(object value, object name) except? -1:
     if isinstance(value, str):
         value = BOOLEAN_WORDS.get(value.strip().lower(), value.strip() or NAN)
     try:
-        number = float(value)
+        number = <double>float(value)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"column {name!r}: cannot read {value!r:.60} as a number") from None
-    return checked(number, name)
+    if too_large(number):
+        raise too_large_error(f"column {name!r}", number)
+    return number
 
 
 cdef str as_string(object value):
@@ -222,22 +250,16 @@ cdef double as_seconds(object value, object name) except? -1:
     return (value if value.tzinfo else value.replace(tzinfo=datetime.UTC)).timestamp()
 
 
-cdef int add_position(Builder builder, object position, object value, Shape* shape) except -1:
-    if type(position) is not int and not isinstance(position, numbers.Integral):
-        raise InputError(f"a row's keys must be strings or integers, got {position!r:.60}")
-    cdef long long index = position if 0 <= position < NUMBER else -1
-    if index < 0:
-        raise InputError(f"integer keys must lie from 0 to {NUMBER - 1}, got {position}")
-    cdef double number
-    if type(value) is float:
-        number = checked(PyFloat_AS_DOUBLE(value), position)
-    else:
-        number = NAN if is_missing(value) else as_number(value, position)
-    builder.reserve(1)
-    builder.add(index, <float>number)
-    shape.spaces |= POSITIONS
-    shape.extent = max(shape.extent, index + 1)
-    return 0
+cdef inline long position_of(object key) except -1:
+    cdef int overflowed
+    cdef long position = PyLong_AsLongAndOverflow(key, &overflowed)
+    if not 0 <= position < NUMBER:
+        raise InputError(f"integer keys must lie from 0 to {NUMBER - 1}, got {key}")
+    return position
+
+
+cdef inline Column position_column(uint32_t position) noexcept:
+    return Column(0, position, AS_TYPED, POSITIONS, False)
 
 
 cdef inline bint is_plain_vector(object row) noexcept:
@@ -245,7 +267,7 @@ cdef inline bint is_plain_vector(object row) noexcept:
         cnp.PyArray_CheckExact(row)
         and cnp.PyArray_NDIM(row) == 1
         and cnp.PyArray_TYPE(row) in (cnp.NPY_FLOAT64, cnp.NPY_FLOAT32)
-        and cnp.PyArray_ISBEHAVED_RO(row)
+        and cnp.PyArray_ISCARRAY_RO(row)
     )
 
 
@@ -253,27 +275,25 @@ cdef object as_vector(object value, object name):
     vector = numeric_array(value)
     if vector.ndim != 1:
         raise InputError(f"column {name!r} holds an array of {vector.ndim} dimensions")
-    return vector
+    return np.ascontiguousarray(vector)
 
 
-# Element j is position j, or with a name, the j-th number after that column's hash.
-cdef int add_vector(Builder builder, cnp.ndarray vector, uint32_t column, object name) except -1:
-    cdef const char* data = cnp.PyArray_BYTES(vector)
-    cdef Py_ssize_t at, stride = cnp.PyArray_STRIDE(vector, 0)
-    cdef bint is_double = cnp.PyArray_TYPE(vector) == cnp.NPY_FLOAT64
-    cdef double value
-    builder.reserve(cnp.PyArray_DIM(vector, 0))
-    for at in range(cnp.PyArray_DIM(vector, 0)):
-        value = (<double*>(data + at * stride))[0] if is_double else (
-            <float*>(data + at * stride)
-        )[0]
-        if too_large(value):
-            raise too_large_error(f"column {at if name is None else name!r}", value)
-        if name is None:
-            builder.add(at, <float>value)
-        else:
-            add_number(builder, column + at, value)
+cdef int add_vector(Builder builder, cnp.ndarray vector, uint32_t first_key, object name) except -1:
+    cdef Numbers elements = numbers_of(vector)
+    builder.reserve(elements.count)
+    if vectorised(add_unless_too_large, <void*>builder, elements, first_key):
+        at = int(np.nanargmax(np.abs(vector)))
+        raise too_large_error(f"column {at if name is None else name!r}", vector[at])
     return 0
+
+
+cdef Py_ssize_t add_unless_too_large(
+    void* builder, Numbers elements, uint32_t first_key
+) noexcept nogil:
+    cdef Py_ssize_t refused = count_too_large(elements)
+    if not refused:
+        add_numbers(<Builder>builder, elements, 0, elements.count, NULL, first_key)
+    return refused
 
 
 cdef Block as_block(object row):

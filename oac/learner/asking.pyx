@@ -104,6 +104,17 @@ cdef class Asker:
         finally:
             self._guard.release()
 
+    def predict_proba_one(self, row):
+        """Each label's probability."""
+        self._guard.acquire()
+        try:
+            self._check_predicting()
+            chances = self._engine.probabilities(self._encoder.encode_one(row)).tolist()[0]
+            values = self._classes.values
+            return {values[index]: chances[index] for index in self._classes.order()}
+        finally:
+            self._guard.release()
+
     cpdef _check_learning(self):
         if self._exported:
             raise InputError("an exported predictor can only predict; to learn more, load a "

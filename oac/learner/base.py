@@ -187,14 +187,6 @@ class Learner(Saveable):
         labels: NDArray[Any] = self._classes.array()[indices]
         return labels
 
-    def predict_proba_one(self, row: Row) -> dict[Label, float]:
-        """Each label's probability."""
-        with self._guard:
-            self._check_predicting()
-            chances = self._engine.probabilities(self._encoder.encode_one(row)).tolist()[0]
-            values = self._classes.values
-            return {values[index]: chances[index] for index in self._classes.order()}
-
     def predict_proba_many(self, rows: Rows) -> NDArray[np.float64]:
         """Probabilities, with a row for each row and a column for each of `classes`."""
         order = self._classes.order()

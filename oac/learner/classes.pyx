@@ -42,14 +42,17 @@ cdef class Classes:
         values = [as_label(label) for label in state["values"]]
         if self.binary and len(values) != 2 or len(values) > MAX_CLASSES:
             raise InputError(f"got {len(values)} classes")
-        self.values = values
+        self.values, self.known_order = values, None
         self.index_of = {self.values.__getitem__(index): index for index in state["told"]}
 
     def order(self):
         """The class indices as users see them: the given classes, then the others sorted."""
-        fixed = 2 if self.binary else len(self.given)
-        keys = [(isinstance(label, str), label) for label in self.values]
-        return [*range(fixed), *sorted(range(fixed, len(keys)), key=keys.__getitem__)]
+        if self.known_order is None or len(self.known_order) != len(self.values):
+            fixed = 2 if self.binary else len(self.given)
+            keys = [(isinstance(label, str), label) for label in self.values]
+            others = sorted(range(fixed, len(keys)), key=keys.__getitem__)
+            self.known_order = [*range(fixed), *others]
+        return self.known_order
 
     def array(self):
         """The values as an array of their own type, or of objects where types are mixed."""

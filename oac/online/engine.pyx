@@ -10,7 +10,15 @@ from libcpp.vector cimport vector
 from oac.core cimport stream
 from oac.core.block cimport Block, Row, row_at
 from oac.core.cover cimport Group
-from oac.core.example cimport EXAMPLE_ARRAYS, Table, Weight, folded, is_present, lay_out
+from oac.core.example cimport (
+    EXAMPLE_ARRAYS,
+    Table,
+    Weight,
+    folded,
+    is_present,
+    lay_out,
+    write_back,
+)
 from oac.core.floats cimport LANES
 from oac.core.hidden cimport HiddenLabels
 from oac.core.logistic cimport MAX_SCORE
@@ -111,11 +119,16 @@ cdef class OnlineEngine(Engine):
                 return start
             self.make_room(row_at(&block.rows, start).count)
 
+    cdef inline const Table* table(self) noexcept nogil:
+        """The table, brought up to date with what was learned on the row in hand."""
+        write_back(&self.core.example, &self.core.table)
+        return &self.core.table
+
     def predict(self, Block block not None):
         return (self.scores(block) > 0).view(np.int8)
 
     cpdef int predict_one(self, Block block) except -1:
-        return score(&self.core.table, row_at(&block.rows, 0)) > 0
+        return score(self.table(), row_at(&block.rows, 0)) > 0
 
     def probabilities(self, Block block not None):
         cdef cnp.npy_intp[2] shape = [block.rows.count, 2]
@@ -125,7 +138,7 @@ cdef class OnlineEngine(Engine):
         cdef Py_ssize_t index
         with nogil:
             for index in range(block.rows.count):
-                odds = exp(score(&self.core.table, row_at(&block.rows, index)))
+                odds = exp(score(self.table(), row_at(&block.rows, index)))
                 out[2 * index], out[2 * index + 1] = 1 / (1 + odds), odds / (1 + odds)
         return chances
 
@@ -135,7 +148,7 @@ cdef class OnlineEngine(Engine):
         cdef Py_ssize_t index
         with nogil:
             for index in range(block.rows.count):
-                out[index] = score(&self.core.table, row_at(&block.rows, index))
+                out[index] = score(self.table(), row_at(&block.rows, index))
         return scores
 
     def snapshot(self, block):
@@ -143,7 +156,7 @@ cdef class OnlineEngine(Engine):
         cdef double* out = <double*>cnp.PyArray_DATA(coefficients)
         cdef Py_ssize_t slot
         for slot in range(self.slots.index.size):
-            out[slot] = coefficient(self.core.table.weights + slot)
+            out[slot] = coefficient(self.table().weights + slot)
         return coefficients
 
     def predict_snapshots(self, snapshots, Block block not None):
@@ -158,12 +171,13 @@ cdef class OnlineEngine(Engine):
         with nogil:
             for index in range(block.rows.count):
                 score_many(
-                    &self.core.table, row_at(&block.rows, index), coefficients, width,
+                    self.table(), row_at(&block.rows, index), coefficients, width,
                     out + index * width,
                 )
         return (scores.T > 0).view(np.int8)
 
     def state(self, exporting):
+        self.table()
         keys = self.slots.keys()
         used = np.flatnonzero(self.weights[:len(keys), 2])
         used = used[np.argsort(keys[used])]
@@ -212,6 +226,7 @@ cdef class OnlineEngine(Engine):
             set_totals(&self.groups[number], [[0], [0], [0], [1 / 8.0]])
 
     cdef make_room(self, Py_ssize_t features):
+        self.table()
         if self.slots.index.size + features > self.core.slot_capacity:
             self.grow_tables(max(2 * (self.slots.index.size + features), 256))
         if features >= self.core.example_capacity:
