@@ -1,7 +1,7 @@
 """Files of VW or LIBSVM lines as streams, parsed on other threads while the learner works."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from oac.core.block import Block
@@ -9,7 +9,7 @@ from oac.core.parser import PADDING, Parsed
 from oac.errors import InputError
 from oac.io.label_column import LabelColumn
 from oac.io.schema import Schema
-from oac.io.source import MAX_LINE_BYTES, Source, as_utf8
+from oac.io.source import NextLineError, Source
 from oac.io.stream import Batch, Stream
 from oac.io.threads import map_ahead
 from oac.io.values import EncodedText
@@ -20,10 +20,6 @@ _LIBSVM_START = re.compile(
     rb"(?:\s|#[^\r\n]*+|%b(?=\s))*+(?:qid:\d+\s+)?\d+:%b(?:\s+\d+:|[ \t]*(?:[#\r\n]|$))"
     % (_NUMBER, _NUMBER)
 )
-
-
-class LineTooLongError(Exception):
-    pass
 
 
 class VWLine(EncodedText):
@@ -39,7 +35,7 @@ class VWLine(EncodedText):
 
 def detect_format(source: Source) -> str | None:
     """ "vw" or "libsvm" if the text begins like one of them."""
-    start = b"".join(as_utf8(iter([source.head]), source.head))
+    start = source.head()
     if _VW_START.match(start):
         return "vw"
     return "libsvm" if _LIBSVM_START.match(start) else None
@@ -52,10 +48,9 @@ class FeatureFile(Stream):
         self._is_vw = is_vw
 
     def batches(self, schema: Schema | None = None) -> Iterator[Batch]:
-        text = as_utf8(self._source.chunks(), self._source.head)
         line = 1
         try:
-            for parsed, labels in map_ahead(self._parse, _whole_lines(text)):
+            for parsed, labels in map_ahead(self._parse, self._source.lines(PADDING)):
                 if len(parsed.block):
                     row_at = partial(_vw_line, parsed) if self._is_vw else parsed.block.row
                     place = partial(self._place, parsed, line)
@@ -63,10 +58,8 @@ class FeatureFile(Stream):
                 line += parsed.lines
                 if parsed.fault:
                     raise InputError(f"{self.name}, line {line}: {parsed.fault}")
-        except LineTooLongError:
-            raise InputError(
-                f"{self.name}, line {line}: a line may be up to {MAX_LINE_BYTES >> 20} MiB long"
-            ) from None
+        except NextLineError as error:
+            raise InputError(f"{self.name}, line {line}: {error}") from None
 
     def _parse(self, chunk: bytes) -> tuple[Parsed, LabelColumn]:
         parsed = Parsed(chunk, self._is_vw)
@@ -78,19 +71,3 @@ class FeatureFile(Stream):
 
 def _vw_line(parsed: Parsed, row: int) -> VWLine:
     return VWLine(parsed.features_of(row))
-
-
-def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Recut text at line breaks, and pad it for the parser."""
-    rest = bytearray()
-    for piece in pieces:
-        # A final \r may be half of a \r\n, so it has to wait for the next piece.
-        cut = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
-        if cut:
-            yield b"".join((rest, memoryview(piece)[:cut], PADDING))
-            rest.clear()
-        rest += memoryview(piece)[cut:]
-        if len(rest) > MAX_LINE_BYTES:
-            raise LineTooLongError
-    if rest:
-        yield b"".join((rest, b"\n", PADDING))

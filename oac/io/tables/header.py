@@ -1,0 +1,109 @@
+"""Find the header among the first rows of a sheet, below any title or notes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from oac.errors import InputError
+from oac.io.tables.cells import check_width
+from oac.io.tables.request import has_all
+
+ROWS_SEARCHED = 100
+LONGEST_NAME = 40
+
+_NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?")
+_UNNAMED = re.compile(r"column[0-9]+")
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    names: list[str]
+    start: int  # the index of the first row below it
+
+
+def find_header(file: str, rows: Sequence[Row], wanted: Sequence[str]) -> Header:
+    """`wanted` are names that the header is known to hold."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    filled = [at for at, row in enumerate(rows) if any(row)]
+    if not filled:
+        raise InputError(f"{file} is empty")
+    check_width(file, max(map(len, rows)))
+    at = next((at for at in filled if wanted and has_all(wanted, rows[at])), None)
+    if at is None:
+        at = _first_of_table(rows, filled)
+        if _is_data_itself(rows[at], rows[at + 1 :]):
+            return Header(unique_names([""] * len(rows[at])), at)
+    counts = Counter(rows[at])
+    for name in wanted:
+        if counts[name] > 1:
+            raise InputError(f"{file} has {counts[name]} columns named {name!r}: rename the others")
+    return Header(unique_names(rows[at]), at + 1)
+
+
+def unique_names(cells: Row) -> list[str]:
+    """Names for all columns: an empty third one is column3, and a second a is a (2)."""
+    taken, names = set(cells), dict[str, None]()
+    numbers: dict[str, count[int]] = {}
+    for position, cell in enumerate(cells, 1):
+        stem = name = cell or f"column{position}"
+        while name in names or (name != cell and name in taken):
+            name = f"{stem} ({next(numbers.setdefault(stem, count(2)))})"
+        names[name] = None
+    return list(names)
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(_UNNAMED.fullmatch(name))
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def _first_of_table(rows: Sequence[Row], filled: Sequence[int]) -> int:
+    lower = [rows[at] for at in filled[len(filled) // 2 :]]
+    width = len({position for row in lower for position, cell in enumerate(row) if cell})
+    # A title fills few of the table's columns. pandas leaves the first name empty.
+    first = next(
+        (
+            at
+            for at in filled
+            if 2 * sum(map(bool, rows[at])) > width or (len(rows[at]) == 2 and not rows[at][0])
+        ),
+        filled[0],
+    )
+    # Notes as wide as a narrow table end with an empty row, and a header follows that.
+    gap = next((at for at in range(first, len(rows) - 2) if not any(rows[at])), None)
+    if gap is None or gap > first + 10:
+        return first
+    after = next((at for at in filled if at > gap), len(rows) - 1)
+    below = rows[after + 1 :]
+    names = [cell for cell in rows[after] if cell]
+    is_header = (
+        bool(below and any(below[0]) and _data_cells(below[0], below[1:]))
+        and len(names) >= width
+        and max(map(len, names)) <= LONGEST_NAME
+        and not any(_data_cells(row, below) for row in (*rows[first:gap], rows[after]))
+    )
+    return after if is_header else first
+
+
+def _data_cells(row: Row, below: Sequence[Row]) -> int:
+    """How many cells are numbers above numbers, or recur further down their column."""
+    found = 0
+    for position, cell in enumerate(row):
+        column = [other[position] for other in below if position < len(other) and other != row]
+        if cell and (cell in column or (is_number(cell) and any(map(is_number, column)))):
+            found += 1
+    return found
+
+
+def _is_data_itself(row: Row, below: Sequence[Row]) -> bool:
+    whole = [int(cell) for cell in row if cell.isascii() and cell.isdigit() and len(cell) < 10]
+    if len(whole) > 1 and whole == list(range(whole[0], whole[0] + len(whole))):
+        return False  # positions or years
+    return len(row) > 1 and 2 * _data_cells(row, below) >= len(row)

@@ -1,0 +1,186 @@
+"""A table as a stream: each column gets a kind, and every cell is held to it."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from oac.errors import InputError
+from oac.io.frames import row_at
+from oac.io.schema import Schema
+from oac.io.stream import Batch, Stream
+from oac.io.tables.cells import BadCellError, Cells, all_as_strings, as_strings
+from oac.io.tables.conventions import Conventions, Reader
+from oac.io.tables.grid import Grid
+from oac.io.tables.kinds import IDENTIFIER, ColumnSample, read_presumed_text
+from oac.io.tables.labels import LabelReader
+from oac.io.tables.request import Request, match_names, no_such_column
+from oac.io.tables.vectors import VectorReader
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, slots=True)
+class TableBatch(Batch):
+    held: pa.Table  # every column, as the file holds it
+
+    @property
+    def cells(self) -> pa.Table:
+        """Every column, the label too, as the strings that the user typed."""
+        return all_as_strings(self.held)
+
+
+class TableFile(Stream):
+    """`columns`, `label` and `id` are spelled as in the file."""
+
+    schema: Schema
+
+    def __init__(self, grid: Grid, request: Request) -> None:
+        self.name = grid.name
+        self._grid = grid
+        column_of = self._find(request)
+        self.columns = grid.columns
+        self.label = None if request.label is None else column_of[request.label]
+        self.id = None if request.id is None else column_of[request.id]
+
+        given = {
+            column_of[name]: kind
+            for name, kind in request.schema.kinds.items()
+            if name in column_of
+        }
+        self._labels_are_names = given.get(self.label or "") in ("category", "text")
+        unused = (self.label, self.id, *(column_of[name] for name in request.ignore))
+        given |= {column: "ignore" for column in unused if column is not None}
+        self._vectors = {
+            column: reader
+            for column in self.columns
+            if column not in given and (reader := VectorReader.recognise(grid.sample[column]))
+        }
+        samples = {
+            column: ColumnSample(column, grid.sample[column])
+            for column in self.columns
+            if column not in self._vectors
+        }
+        blank = [name for name, each in samples.items() if name not in given and each.is_blank]
+        samples |= {
+            name: ColumnSample(name, cells) for name, cells in grid.first_values(blank).items()
+        }
+        self._unknown = {name for name in blank if samples[name].is_blank}
+        self._conventions = Conventions(samples, request, grid.delimiter, grid.reread)
+        kinds = {column: given.get(column) or each.kind for column, each in samples.items()}
+        # Where nothing else is left to learn from, what looked like identifiers must be the data.
+        has_data = self._vectors or not {"ignore", IDENTIFIER}.issuperset(kinds.values())
+        instead = "ignore" if has_data else "text"
+        self.schema = Schema.from_kinds(
+            {column: instead if kind == IDENTIFIER else kind for column, kind in kinds.items()}
+        )
+
+    def cells(self) -> Iterator[Cells]:
+        """The strings that the user typed, with no meaning given to them."""
+        for cells in self._grid.batches(allow_new_columns=True):
+            if len(cells):
+                yield Cells(all_as_strings(cells.table), cells.place)
+
+    def count(self) -> int:
+        return sum(map(len, self._grid.batches(allow_new_columns=True)))
+
+    def batches(self, schema: Schema | None = None) -> Iterator[TableBatch]:
+        is_settled = schema is not None and bool(schema.used)
+        cells = self._ahead(self._grid.batches(allow_new_columns=is_settled))
+        return self._ahead(self._typed(cells, schema or Schema()))
+
+    def _find(self, request: Request) -> dict[str, str]:
+        grid = self._grid
+        column_of = match_names([*request.names, *request.schema.ignored], grid.columns)
+        for name in request.names:
+            if name in column_of:
+                continue
+            if grid.columns == ["text"] and request.schema.used == [name]:
+                column_of[name] = "text"
+            elif grid.has_later(name):
+                grid.expect(column_of.setdefault(name, name))
+            else:
+                raise no_such_column(self.name, name, grid.columns)
+        return column_of
+
+    def _ahead(self, items: Iterator[Item]) -> Iterator[Item]:
+        return items if self._grid.is_pipe else _one_ahead(items)
+
+    def _readers(self, schema: Schema) -> dict[str, tuple[str, Reader]]:
+        """For each column but the label: the name that it goes by, and its reader."""
+        name_of = {column: name for name, column in match_names(schema.kinds, self.columns).items()}
+        readers: dict[str, tuple[str, Reader]] = {}
+        for column in self.columns:
+            name = name_of.get(column, column)
+            if column in self._vectors:
+                readers[column] = name, self._vectors[column]
+            elif column != self.label:
+                kind = schema.kinds.get(name) or self.schema.kinds[column]
+                is_guess = kind == "text" and column in self._unknown
+                read = read_presumed_text if is_guess else self._conventions.reader(column, kind)
+                readers[column] = name, read
+        return readers
+
+    def _typed(self, batches: Iterator[Cells], schema: Schema) -> Iterator[TableBatch]:
+        readers = self._readers(schema)
+        if self.label is not None:
+            first = self._grid.sample[self.label]
+            readers[self.label] = self.label, LabelReader(first, as_names=self._labels_are_names)
+        for cells in batches:
+            values, fault = _read_columns(cells, readers)
+            if fault is not None:
+                cells = cells.head(fault.row)
+            if len(cells):
+                yield self._batch(cells, values)
+            if fault is not None:
+                raise InputError(f"{cells.place(fault.row)}, {fault}")
+
+    def _batch(self, cells: Cells, values: dict[str, Any]) -> TableBatch:
+        labels = None if self.label is None else values.pop(self.label)
+        if not values:
+            raise InputError(f"{self.name} has no column but the label to learn from")
+        rows = pa.table(values)
+        ids = partial(_ids, cells.table, self.id)
+        return TableBatch(rows, labels, ids, partial(row_at, rows), cells.place, cells.table)
+
+
+def _read_columns(
+    cells: Cells, readers: dict[str, tuple[str, Reader]]
+) -> tuple[dict[str, Any], BadCellError | None]:
+    """The values of the rows before the first bad cell, and what is wrong with that."""
+    table, fault = cells.table, None
+    values: dict[str, Any] = {}
+    for column, (name, read) in readers.items():
+        while name not in values:
+            try:
+                values[name] = read(table[column])
+            except BadCellError as error:
+                problem = str(error).replace("--kind COLUMN=", f"--kind {column}=")
+                fault = BadCellError(error.row, f"column {column!r}: {problem}")
+                table = table.slice(0, error.row)
+    if fault is not None:
+        values = {name: each[: fault.row] for name, each in values.items()}
+    return values, fault
+
+
+def _ids(table: pa.Table, column: str | None) -> list[str | None] | None:
+    if column is None:
+        return None
+    return [text or None for text in pc.utf8_trim_whitespace(as_strings(table[column])).to_pylist()]
+
+
+def _one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Prepare the next item on another thread.
+
+    Arrow aborts the program if Python exits under it, so this thread cannot be a daemon, as those
+    of `map_ahead` are; and so it must never wait on a pipe.
+    """
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
