@@ -1,0 +1,31 @@
+"""Every learner that the conformance suite checks. Adding one here enrols it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import oac
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    make: Callable[..., oac.Learner]  # takes budget, seed, max_pending and classes
+    binary: bool = True
+    corrects: bool = False
+    reads_names: bool = True  # mappings with string keys, frames and text
+    draws: bool = True  # its queries depend on the seed
+
+
+def online(algorithm, *, draws=True, **settings):
+    return Enrolled(lambda **given: oac.make_learner(algorithm, **settings | given), draws=draws)
+
+
+LEARNERS = {
+    "passive": online("passive", draws=False),
+    "iwal0": online("iwal0", learning_rate=1.6, c0=1e-4),
+    "iwal1": online("iwal1", learning_rate=1.6, c0=1e-4),
+    "oac": online("oac", learning_rate=1.6, c0=0.5, cover_size=12, beta_squared=10),
+    "oac-wide": online("oac", learning_rate=1.6, c0=0.5, cover_size=20, beta_squared=10),
+    "ora-iwal0": online("ora-iwal0", draws=False, learning_rate=1.6, c0=0.02),
+    "ora-iwal1": online("ora-iwal1", draws=False, learning_rate=1.6, c0=1e-3),
+    "ora-oac": online("ora-oac", draws=False, learning_rate=1.6, c0=0.1),
+}
