@@ -4,12 +4,17 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from oac.auto.learner import ActiveLearner as ActiveLearner
+    from oac.batch.learners import ActiveCover as ActiveCover
+    from oac.batch.learners import BatchIWAL as BatchIWAL
+    from oac.batch.learners import OracularCAL as OracularCAL
     from oac.core.block import Block as Block
     from oac.errors import InputError as InputError
     from oac.errors import OacError as OacError
     from oac.io.embedding import Embedder as Embedder
     from oac.io.reading import read as read
     from oac.io.schema import Schema as Schema
+    from oac.job import Job as Job
     from oac.learner.base import Learner as Learner
     from oac.learner.ledger import Query as Query
     from oac.mixture.sampler import StagedSampler as StagedSampler
@@ -27,14 +32,19 @@ __version__ = "0.1.0"
 # Each name loads when first used, so that a command starts without what it does not need.
 _HOMES = {
     "ALGORITHMS": "oac.registry",
+    "ActiveLearner": "oac.auto.learner",
+    "ActiveCover": "oac.batch.learners",
+    "BatchIWAL": "oac.batch.learners",
     "Block": "oac.core.block",
     "Embedder": "oac.io.embedding",
     "IWAL0": "oac.online.learners",
     "IWAL1": "oac.online.learners",
     "InputError": "oac.errors",
+    "Job": "oac.job",
     "Learner": "oac.learner.base",
     "OAC": "oac.online.learners",
     "OacError": "oac.errors",
+    "OracularCAL": "oac.batch.learners",
     "Passive": "oac.online.learners",
     "Query": "oac.learner.ledger",
     "Schema": "oac.io.schema",

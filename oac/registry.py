@@ -22,7 +22,12 @@ _RECIPES: dict[str, tuple[str, dict[str, Any]]] = {
 }
 ALGORITHMS = tuple(_RECIPES)
 
-_SAVED_KINDS = {kind for kind, _ in _RECIPES.values()} | {"ActiveCover", "StagedSampler"}
+_SAVED_KINDS = {kind for kind, _ in _RECIPES.values()} | {
+    "ActiveCover",
+    "BatchIWAL",
+    "OracularCAL",
+    "StagedSampler",
+}
 
 
 def make_learner(algorithm: str, **options: Any) -> "Learner":
