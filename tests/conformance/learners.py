@@ -20,6 +20,7 @@ def online(algorithm, *, draws=True, **settings):
 
 
 LEARNERS = {
+    "auto": Enrolled(oac.ActiveLearner, binary=False, corrects=True),
     "passive": online("passive", draws=False),
     "iwal0": online("iwal0", learning_rate=1.6, c0=1e-4),
     "iwal1": online("iwal1", learning_rate=1.6, c0=1e-4),

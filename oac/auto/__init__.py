@@ -1,0 +1,7 @@
+"""The default learner, and the records that it returns."""
+
+from oac.auto.estimate import Estimate, Interval
+from oac.auto.features import Feature
+from oac.auto.learner import ActiveLearner, Doubt, Pick
+
+__all__ = ["ActiveLearner", "Doubt", "Estimate", "Feature", "Interval", "Pick"]

@@ -1,0 +1,70 @@
+"""Read a row's numbers and categories as a dense vector on a common scale."""
+
+cimport cython
+
+from oac.auto.vectors cimport floats, integers
+from oac.core.block cimport Block, row_at
+from oac.core.cpu cimport vectorised
+from oac.core.slots cimport Slots
+
+import numpy as np
+
+from oac.auto.arrays import checked, indices
+
+
+@cython.final
+cdef class Columns:
+    """A column for each key, then one for each `flagged` column that is 1 where it is missing."""
+
+    def __init__(self, keys, flagged, median, inverse_spread, mean, scale):
+        self.slots = Slots.__new__(Slots)
+        self.slots.look_up(keys, True)
+        count = len(self.slots)
+        width = count + len(flagged)
+        self.arrays = {
+            "keys": checked(keys, count, dtype=np.uint32),
+            "flagged": indices(flagged, len(flagged), count),
+            "median": checked(median, width),
+            "inverse_spread": checked(inverse_spread, width),
+            "mean": checked(mean, width),
+            "scale": checked(scale, width),
+        }
+        self.scaling = Scaling(
+            &self.slots.index,
+            count,
+            width,
+            floats(self.arrays["median"]),
+            floats(self.arrays["inverse_spread"]),
+            floats(self.arrays["mean"]),
+            floats(self.arrays["scale"]),
+            integers(self.arrays["flagged"]),
+        )
+
+    def __len__(self):
+        return self.scaling.width
+
+    def read(self, Block block not None):
+        matrix = np.empty((len(block), len(self)), np.float32)
+        cdef float* out = floats(matrix)
+        cdef Py_ssize_t at
+        with nogil:
+            for at in range(block.rows.count):
+                vectorised(read_row, &self.scaling, row_at(&block.rows, at), out)
+                out += self.scaling.width
+        return matrix
+
+
+cdef Py_ssize_t read_row(const Scaling* scaling, Row row, float* out) noexcept nogil:
+    read_columns(scaling, row, out)
+    return 0
+
+
+def raw_values(keys, Block block not None):
+    """The values that rows hold under these keys, as a matrix with NaN for missing."""
+    cdef Slots slots = Slots.__new__(Slots)
+    slots.look_up(keys, True)
+    matrix = np.empty((len(block), len(slots)), np.float32)
+    cdef Py_ssize_t at
+    for at in range(block.rows.count):
+        gather(&slots.index, row_at(&block.rows, at), floats(matrix) + at * slots.index.size)
+    return matrix

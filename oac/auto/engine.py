@@ -1,0 +1,245 @@
+"""The default learner's state: its labels, its sample of rows, and the fit that is in force."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oac.auto import likeness
+from oac.auto.arrays import Floats, checked, prefixed, section
+from oac.auto.labelled import TAUGHT, LabelledRows
+from oac.auto.model import Model
+from oac.auto.refits import ASKED_PACE, TAUGHT_PACE, FrozenSample, Refit, head_start, next_refit
+from oac.auto.sample import Reservoir, fingerprints, single_rows
+from oac.auto.scanner import Scanner
+from oac.auto.validation import probabilities
+from oac.core.block import Block
+from oac.errors import InputError, positive_number, whole_number
+from oac.io.label_column import Label
+from oac.io.model_file import Arrays
+from oac.learner.ledger import Query
+
+WINDOW_SEED_ROWS = 512
+COMPARED_QUERIES = 256  # a new query is held against this many of the latest open ones
+UNSEEN_CLASS_HANDICAP = 4  # in log odds, below the least likely class that has labels
+
+
+class AutoEngine(Scanner):
+    def __init__(
+        self,
+        *,
+        seed: int,
+        ask_rate: float,
+        expected_rows: int | None,
+        strategy: str,
+        find: Label | None,
+        half_life: float | None,
+    ) -> None:
+        super().__init__(seed, ask_rate, expected_rows, strategy == "random")
+        self.seed, self.find, self.half_life = seed, find, half_life
+        self.labelled = LabelledRows()
+        self.current: Refit | None = None
+        self._upcoming: Refit | None = None
+        self._assessed: Refit | None = None
+        self._window_is_stale = True
+        self._highest_label = 1
+        self._prints: dict[int, int] = {}
+        self._points: dict[int, Floats] = {}
+
+    # Taking in labels and rows
+
+    def learn(self, query: Query, label: int) -> None:
+        self.give_up(query)
+        self._add(query.features, label, bool(query.notes[0]), query.id, ASKED_PACE)
+        if self.ledger.spent == self.ledger.budget:
+            self.refit()
+
+    def give_up(self, query: Query) -> None:
+        self._prints.pop(query.id, None)
+        self._points.pop(query.id, None)
+
+    def correct(self, query_id: int, label: int) -> None:
+        self.labelled.labels[self.labelled.query_ids.index(query_id)] = label
+        self._highest_label = max(1, *self.labelled.labels)
+        self.refit()
+
+    def teach(
+        self, block: Block, labels: NDArray[np.int32], at_random: Iterable[bool] | None = None
+    ) -> None:
+        flags = [False] * len(block) if at_random is None else at_random
+        for row, label, flag in zip(single_rows(block), labels.tolist(), flags, strict=True):
+            self.reservoir.offer_all(row)
+            self._add(row, label, bool(flag), TAUGHT, TAUGHT_PACE)
+
+    def observe(self, block: Block) -> None:
+        """Sample these rows, leaving out those that are in the sample already."""
+        known = fingerprints(Block.concatenate(self.reservoir.rows))
+        is_new = ~np.isin(fingerprints(block), known)
+        self.reservoir.offer_all(block if is_new.all() else block.take(is_new))
+        if self.current and self._next_sample() is not self.current.sample:
+            self.refit()
+
+    def refit(self) -> None:
+        """Put a fit to all the labels in force."""
+        if self.labelled:
+            self._adopt(self._new_refit(self._next_sample()))
+
+    def _add(self, row: Block, label: int, at_random: bool, query_id: int, pace: int) -> None:
+        due = next_refit(len(self.labelled), pace, self.half_life)
+        self.labelled.add(row, label, at_random, query_id)
+        self.ready, self.has_labels = None, True
+        count = len(self.labelled)
+        if label > self._highest_label:
+            self._highest_label = label
+            self.refit()
+        elif count == due and self._upcoming and pace == ASKED_PACE:
+            self._adopt(self._upcoming)
+        elif count == due:
+            self.refit()
+        elif pace == ASKED_PACE and count == due - head_start(due, self.half_life):
+            self._upcoming = self._new_refit(self._next_sample())
+            self._upcoming.start()
+
+    def _adopt(self, refit: Refit) -> None:
+        self.current, self._upcoming, self._assessed = refit, None, None
+        self.ready, self._window_is_stale = None, True
+        self._points.clear()
+
+    def _new_refit(self, sample: FrozenSample, count: int | None = None) -> Refit:
+        count = len(self.labelled) if count is None else count
+        return Refit(self.labelled, count, sample, self.seed, self.half_life)
+
+    def _next_sample(self) -> FrozenSample:
+        offered, labels = self.reservoir.offered, len(self.labelled)
+        if self.current and not self.current.sample.is_stale(offered, labels):
+            return self.current.sample
+        return FrozenSample(list(self.reservoir.rows), offered, labels)
+
+    # What the scan needs
+
+    def prepare(self) -> None:
+        model = self.latest_model()
+        self.wanted = self.wanted_class()
+        if self._window_is_stale:
+            rows = Block.concatenate(self.reservoir.rows[:WINDOW_SEED_ROWS])
+            self.refill(model.priorities(rows, self.wanted))
+            self._window_is_stale = False
+        self.ready = model
+
+    def wanted_class(self) -> int:
+        """The class to find; or −1, as long as no label shows what it looks like."""
+        if self.find is None:
+            return -1
+        wanted = self.classes.find(self.find)
+        return wanted if wanted in self.labelled.labels else -1
+
+    def repeats(self, block: Block, exactly: bool) -> bool:
+        latest = list(islice(reversed(self.ledger.pending.values()), COMPARED_QUERIES))
+        for query in latest:
+            if query.id not in self._prints:
+                self._prints[query.id] = int(fingerprints(query.features)[0])
+        own = int(fingerprints(block)[0])
+        if any(self._prints[query.id] == own for query in latest):
+            return True
+        if exactly:
+            return False
+        columns = self.latest_model().columns
+        for query in latest:
+            if query.id not in self._points:
+                self._points[query.id] = likeness.points(query.features, columns)[0]
+        others = np.array([self._points[query.id] for query in latest])
+        return bool((((others - likeness.points(block, columns)) ** 2).sum(axis=1) < 1).any())
+
+    # Predicting
+
+    def in_force(self) -> Refit:
+        if self.current is None:
+            raise InputError("the learner has had no labels yet, so it cannot predict")
+        return self.current
+
+    def assessed(self) -> Refit:
+        """A fit to all the labels, to judge them by. It is never put in force."""
+        current = self.in_force()
+        if current.count == len(self.labelled):
+            return current
+        if self._assessed is None or self._assessed.count < len(self.labelled):
+            self._assessed = self._new_refit(current.sample)
+        return self._assessed
+
+    def latest_model(self) -> Model:
+        return self.in_force().model()
+
+    def scores(self, block: Block) -> Floats:
+        """With a column for each class that the learner knows of."""
+        scores = self.latest_model().scores(block)[:, : len(self.classes)]
+        unseen = len(self.classes) - scores.shape[1]
+        if unseen:
+            lowest = scores.min(axis=1, keepdims=True) - UNSEEN_CLASS_HANDICAP
+            scores = np.hstack([scores, lowest.repeat(unseen, axis=1)])
+        return scores
+
+    def predict(self, block: Block) -> NDArray[np.integer]:
+        best: NDArray[np.integer] = self.scores(block).argmax(axis=1)
+        return best
+
+    def probabilities(self, block: Block) -> NDArray[np.float64]:
+        return probabilities(self.scores(block), self.in_force().sharpness())
+
+    # Saving
+
+    def state(self, exporting: bool) -> tuple[dict[str, Any], Arrays]:
+        state: dict[str, Any] = {"exported": exporting, "refits": []}
+        arrays: Arrays = {}
+        if self.current or exporting:
+            state["sharpness"] = self.in_force().sharpness()
+            arrays |= prefixed("model", self.latest_model().to_arrays(exporting))
+        if exporting:
+            return state, arrays
+        state |= {"offered": self.reservoir.offered, "scored": self.scored}
+        state["window_is_stale"] = self._window_is_stale
+        arrays |= prefixed("labelled", self.labelled.to_arrays())
+        arrays["window"] = self.window.copy()
+        # The samples share most of their rows, so each row is written once.
+        samples = [self.reservoir.rows]
+        for refit in filter(None, [self.current, self._upcoming]):
+            state["refits"].append([refit.count, refit.sample.offered, refit.sample.labels])
+            samples.append(refit.sample.rows)
+        distinct = {id(row): row for rows in samples for row in rows}
+        places = {identity: place for place, identity in enumerate(distinct)}
+        arrays |= Block.concatenate(distinct.values()).to_arrays("sampled")
+        for number, rows in enumerate(samples):
+            arrays[f"sample.{number}"] = np.array([places[id(row)] for row in rows], np.int32)
+        return state, arrays
+
+    def restore(self, state: dict[str, Any], arrays: Arrays) -> None:
+        if state["exported"]:
+            self.current = self._new_refit(FrozenSample([], 0, 0))
+        else:
+            self._restore_learning(state, arrays)
+        if self.current:
+            model = Model.from_arrays(section("model", arrays))
+            self.current.resume(model, positive_number("sharpness", state["sharpness"]))
+
+    def _restore_learning(self, state: dict[str, Any], arrays: Arrays) -> None:
+        self.labelled = LabelledRows.from_arrays(section("labelled", arrays), len(self.classes))
+        self.has_labels = bool(self.labelled)
+        self._highest_label = max([1, *self.labelled.labels])
+        self._window_is_stale = bool(state["window_is_stale"])
+        self.window[:] = checked(arrays["window"], len(self.window))
+        self.scored = whole_number("scored", state["scored"], least=0)
+        sampled = single_rows(Block.from_arrays(arrays, "sampled"))
+
+        def sample(number: int) -> list[Block]:
+            return [sampled[place] for place in arrays[f"sample.{number}"].tolist()]
+
+        self.reservoir = Reservoir(self.seed, sample(0), state["offered"])
+        refits = [
+            self._new_refit(
+                FrozenSample(sample(number), int(offered), int(labels)),
+                whole_number("a fit's labels", count, least=1, most=len(self.labelled)),
+            )
+            for number, (count, offered, labels) in enumerate(state["refits"], 1)
+        ]
+        self.current, self._upcoming = [*refits, None, None][:2]

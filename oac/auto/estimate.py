@@ -1,0 +1,102 @@
+"""How good the model is, from the labels that were drawn at random.
+
+Chosen rows are the hard ones, and say little about the others. The random ones are few, so they
+update a prior: what the model's own probabilities expect on the unlabelled sample. The prior has
+heavy tails, and gives way when the labels disagree with it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oac.auto.fitting import fit_model
+from oac.auto.refits import Refit
+from oac.auto.validation import probabilities
+from oac.core.block import Block
+from oac.io.label_column import Label
+
+RARE_SHARE = 0.2
+PRIOR_SPREAD = 0.5  # in log odds
+PRIOR_FREEDOM = 4
+PLATEAU_LABELS = 100
+PLATEAU_GAIN = 0.005
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Estimate(NamedTuple):
+    """`plateaued` says that the last third of the labels changed little.
+
+    `precision` and `recall` are those of `rare_class`: the class to find, or else the rarer of two
+    if it holds under a fifth of the rows.
+    """
+
+    error: Interval
+    random_labels: int
+    plateaued: bool
+    rare_class: Label | None = None
+    precision: Interval | None = None
+    recall: Interval | None = None
+
+
+def estimate(refit: Refit, classes: list[Label], wanted: int, confidence: float) -> Estimate:
+    validation = refit.validation()
+    examples = validation.examples
+    at_random = np.array(refit.labelled.at_random[refit.count - len(examples) : refit.count])
+    truth, weights = examples.labels[at_random], examples.weights[at_random].clip(0, 1)
+    guess = validation.held_out_scores()[at_random].argmax(axis=1)
+    sample = Block.concatenate(refit.sample.rows)
+    chances = probabilities(refit.model().scores(sample), refit.sharpness())
+    predicted = chances.argmax(axis=1)
+
+    def share(expected: float, hits: NDArray[np.bool_], among: NDArray[np.bool_]) -> Interval:
+        return _posterior(expected, weights @ (hits & among), weights @ among, confidence)
+
+    everywhere = np.ones(len(truth), bool)
+    overall = Estimate(
+        share(1 - chances.max(axis=1).mean(), guess != truth, everywhere),
+        len(truth),
+        _has_plateaued(refit, sample, chances),
+    )
+    rare = wanted if wanted >= 0 else int(chances.mean(axis=0).argmin())
+    if wanted < 0 and (examples.classes > 2 or chances[:, rare].mean() >= RARE_SHARE):
+        return overall
+    found = chances[predicted == rare, rare]
+    return overall._replace(
+        rare_class=classes[rare],
+        precision=share((found.sum() + 0.5) / (len(found) + 1), truth == rare, guess == rare),
+        recall=share(
+            (found.sum() + 0.5) / (chances[:, rare].sum() + 1), guess == rare, truth == rare
+        ),
+    )
+
+
+def _posterior(expected: float, hits: float, trials: float, confidence: float) -> Interval:
+    """A share's median and interval: Student's t on its log odds, times a binomial likelihood."""
+    log_odds = np.linspace(-10, 10, 2001)
+    shares = 1 / (1 + np.exp(-log_odds))
+    expected = min(max(expected, 1e-3), 1 - 1e-3)
+    distance = (log_odds - np.log(expected / (1 - expected))) / PRIOR_SPREAD
+    density = -(PRIOR_FREEDOM + 1) / 2 * np.log1p(distance**2 / PRIOR_FREEDOM)
+    density += hits * np.log(shares) + (trials - hits) * np.log1p(-shares)
+    mass = np.cumsum(np.exp(density - density.max()))
+    levels = np.array([1, 1 - confidence, 1 + confidence]) / 2
+    value, low, high = np.interp(levels * mass[-1], mass, shares).tolist()
+    return Interval(value, low if hits else 0.0, high if hits < trials else 1.0)
+
+
+def _has_plateaued(refit: Refit, sample: Block, chances: NDArray[np.float64]) -> bool:
+    """Whether the model expects to do hardly better than a fit to two thirds of the labels."""
+    validation = refit.validation()
+    examples = validation.examples
+    if len(examples) < max(PLATEAU_LABELS, 10 * examples.classes):
+        return False
+    earlier = examples.take(np.arange(2 * len(examples) // 3))
+    guess = fit_model(validation.basis, earlier, refit.seed).scores(sample).argmax(axis=1)
+    gain = chances.max(axis=1) - chances[np.arange(len(guess)), guess]
+    return bool(gain.mean() < PLATEAU_GAIN)

@@ -1,0 +1,149 @@
+"""The query rule: which rows of a stream are worth a label, at the pace that the budget allows."""
+
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
+
+from oac.auto.model cimport Model
+from oac.auto.sample cimport Reservoir
+from oac.auto.vectors cimport argmax, floats
+from oac.core.block cimport Block, row_at
+from oac.core.cpu cimport vectorised
+from oac.core.hashing cimport mix, uniform
+from oac.learner.engine cimport Engine
+from oac.learner.ledger cimport Query
+
+import numpy as np
+
+cdef enum:
+    WINDOW = 1024
+    FIRST_ROWS = 5  # asked for outright, unless other rows were taught or observed
+
+RANDOM_SHARE = 0.1
+
+cdef double random_share = RANDOM_SHARE
+# Scoring more rows than this for each query finds no better ones, unless a rare class is wanted.
+cdef double CANDIDATES = 100
+cdef double CANDIDATES_TO_FIND = 500
+# The budget is paced to run out this far into the stream, so that chance leaves none unspent.
+cdef double FINISH = 0.98
+
+
+cdef class Scanner(Engine):
+    """Asks for a row if its priority is among the highest of the last rows', or else by lot.
+
+    A subclass says what the model is (`prepare`), and which rows repeat an open query (`repeats`).
+    """
+
+    cdef public Reservoir reservoir
+    cdef public Model ready  # the model, or None if `prepare` must be called first
+    cdef public Py_ssize_t wanted  # the class to find, or −1
+    cdef public bint has_labels
+    cdef readonly object window
+    cdef public int64_t scored
+    cdef uint64_t lottery  # the seed of its draws
+    cdef double ask_rate
+    cdef int64_t expected_rows
+    cdef bint at_random
+
+    def __init__(self, seed, ask_rate, expected_rows, at_random):
+        self.lottery, self.ask_rate, self.at_random = mix(seed), ask_rate, at_random
+        self.expected_rows = expected_rows or 0
+        self.reservoir = Reservoir(seed)
+        self.window = np.zeros(WINDOW, np.float32)
+        self.wanted = -1
+
+    def prepare(self):
+        """Set `ready`, and refill the window if the model is a new one."""
+        raise NotImplementedError
+
+    def repeats(self, block, exactly):
+        """Whether the block's one row is, or unless `exactly` is nearly, that of an open query."""
+        raise NotImplementedError
+
+    def latest_model(self):
+        """The model, with every label counted. Unlike `prepare`, it moves no later query."""
+        raise NotImplementedError
+
+    def refill(self, priorities):
+        """Forget the last rows' priorities for these."""
+        self.scored = min(len(priorities), WINDOW)
+        self.window[: self.scored] = priorities[:WINDOW]
+
+    cpdef Query scan(self, Block block, Py_ssize_t start):
+        cdef Py_ssize_t index
+        cdef Query query
+        for index in range(start, block.rows.count):
+            query = self.consider(block, index, self.ledger.rows_seen + index - start)
+            self.reservoir.offer(block, index)
+            if query is not None:
+                return query
+        return None
+
+    cpdef pass_over(self, Block block, Py_ssize_t start):
+        cdef Py_ssize_t index
+        for index in range(start, block.rows.count):
+            self.reservoir.offer(block, index)
+
+    cpdef int predict_one(self, Block block) except -1:
+        cdef Model model = self.ready if self.ready is not None else self.latest_model()
+        return model.predict_row(row_at(&block.rows, 0), len(self.classes.values))
+
+    cdef inline double rate(self, int64_t position) noexcept:
+        """The share of rows to ask for, at this row of the stream."""
+        cdef int64_t asked = self.ledger.spent + len(self.ledger.pending)
+        if position < FIRST_ROWS and self.reservoir.offered == position:
+            return 1
+        if position >= self.expected_rows or self.ledger.limit == INT64_MAX:
+            return self.ask_rate
+        cdef double left = self.ledger.limit - asked
+        return left / max(left, FINISH * self.expected_rows - position)
+
+    cdef Query consider(self, Block block, Py_ssize_t index, int64_t position):
+        cdef double rate = self.rate(position), lot = uniform(self.lottery, 2 * position)
+        cdef bint is_blind = self.at_random or not self.has_labels or rate >= 1
+        cdef double by_lot = rate if is_blind else random_share * rate
+        cdef double per_query = CANDIDATES if self.wanted < 0 else CANDIDATES_TO_FIND
+        cdef double looked_at = min(1.0, per_query * rate)
+        cdef bint is_random = lot < by_lot
+        if not is_random and (is_blind or lot >= looked_at):
+            return None
+        cdef double chance = 0
+        cdef int guess = -1
+        if self.has_labels:
+            if self.ready is None:
+                self.prepare()
+            if is_blind:
+                guess = self.predict_one(block.copy_row(index))
+            else:
+                chance = self.chance(block, index, (rate - by_lot) / (looked_at - by_lot))
+                if not is_random and uniform(self.lottery, 2 * position + 1) >= chance:
+                    return None
+                guess = argmax(
+                    self.ready.scorer.scores, min(len(self.classes.values), self.ready.classes)
+                )
+        cdef Query query = self.propose(block, index, guess, by_lot + (looked_at - by_lot) * chance)
+        if self.ledger.pending and self.repeats(query.features, is_random or rate > 0.5):
+            return None
+        query.notes[0] = is_random
+        return query
+
+    cdef inline double chance(self, Block block, Py_ssize_t index, double share) noexcept:
+        """The probability that the row is among the top `share`, with ties broken at random."""
+        cdef float priority = self.ready.priority_of(row_at(&block.rows, index), self.wanted)
+        cdef float* window = floats(self.window)
+        cdef Py_ssize_t size = min(self.scored, WINDOW), ties
+        cdef Py_ssize_t above = vectorised(count_above, window, size, priority, &ties)
+        window[self.scored % WINDOW] = priority
+        self.scored += 1
+        return min(1.0, max(0.0, (share * (size + 1) - above) / (ties + 1)))
+
+
+cdef Py_ssize_t count_above(
+    const float* window, Py_ssize_t size, float priority, Py_ssize_t* ties
+) noexcept nogil:
+    cdef int32_t above = 0, equal = 0
+    cdef Py_ssize_t at
+    for at in range(size):
+        above += window[at] > priority
+        equal += window[at] == priority
+    ties[0] = equal
+    return above
