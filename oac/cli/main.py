@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import oac
-from oac.cli import plan
+from oac.cli import job_rows, job_sheets, job_status, labelling, plan
 from oac.cli.output import say
 from oac.errors import OacError
 
@@ -42,6 +42,14 @@ def _overview(
     """
 
 
+app.command()(job_rows.init)
+app.command()(labelling.label)
+app.command()(job_sheets.ask)
+app.command()(job_sheets.tell)
+app.command()(job_sheets.release)
+app.command()(job_status.status)
+app.command()(job_rows.add)
+app.command()(job_sheets.export)
 app.command()(plan.plan)
 
 

@@ -1,0 +1,126 @@
+"""`oac init` and `oac add`: giving a job its rows, classes and budget."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import oac
+from oac.cli.job_options import ExpireAfter, JobPath, KnownLabels, counted, seconds
+from oac.cli.job_status import print_status_json
+from oac.cli.options import (
+    AsJson,
+    Budget,
+    Data,
+    Force,
+    Reading,
+    Seed,
+    check_output,
+    reads_data,
+    text_option,
+)
+from oac.cli.output import progress, say, show_columns
+from oac.errors import InputError
+
+if TYPE_CHECKING:
+    from oac.job import Job
+
+
+@reads_data
+def init(
+    path: JobPath,
+    data: Data,
+    budget: Budget,
+    reading: Reading,
+    known_labels: KnownLabels = None,
+    classes: Annotated[
+        list[str] | None,
+        text_option("--class", "NAME", "A class; other labels are then refused. Repeatable."),
+    ] = None,
+    find: Annotated[
+        str | None, text_option("--find", "CLASS", "Spend the budget on finding this class.")
+    ] = None,
+    embed: Annotated[
+        str | None,
+        text_option("--embed", "MODEL", "Embed the text with a Hugging Face model or a folder."),
+    ] = None,
+    expire_after: ExpireAfter = None,
+    seed: Seed = 0,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start a labelling job, which keeps its own copy of the rows.
+
+    \b
+    Example:
+      oac init tickets.oac tickets.csv --budget 300 --id ticket
+    """
+    check_output(path, force=force)
+    stream = reading.open(data, label=known_labels)
+    show_columns(stream.schema)
+    with progress("Embedding" if embed else "Reading") as advance:
+        job = oac.Job.create(
+            path,
+            stream,
+            budget=budget,
+            classes=classes,
+            find=find,
+            embed=embed,
+            expire_after=seconds(expire_after),
+            seed=seed,
+            overwrite=force,
+            progress=advance,
+        )
+    with job:
+        _report(job, f"Made {path}", as_json)
+    if not as_json:
+        name = shlex.quote(str(path))
+        say(f"Next: oac label {name}, or oac ask {name} -n 50 > todo.csv")
+
+
+@reads_data
+def add(
+    path: JobPath,
+    reading: Reading,
+    data: Annotated[
+        str | None, typer.Argument(metavar="[DATA]", help="More rows, or - for standard input.")
+    ] = None,
+    budget: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Raise the budget by N labels.")
+    ] = None,
+    classes: Annotated[
+        list[str] | None, text_option("--class", "NAME", "A new class. Repeatable.")
+    ] = None,
+    known_labels: KnownLabels = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give a job more rows, more budget or more classes.
+
+    \b
+    Example:
+      oac add tickets.oac this-week.csv --budget 100
+    """
+    if data is None and budget is None and not classes:
+        raise InputError("there is nothing to add: give DATA, --budget or --class")
+    with oac.Job.open(path) as job:
+        for name in classes or ():
+            job.add_class(name)
+        added = 0
+        if data is not None:
+            with progress("Reading") as advance:
+                added = job.add(
+                    data, known_labels=known_labels, progress=advance, **reading.keywords()
+                )
+        job.add_budget(budget or 0)
+        _report(job, f"Added {counted(added, 'row')}" if data else "Done", as_json)
+
+
+def _report(job: "Job", done: str, as_json: bool) -> None:
+    status = job.status()
+    if as_json:
+        print_status_json(status)
+        return
+    known = f", {counted(status.known, 'known label')}" if status.known else ""
+    say(f"{done}: {counted(status.rows, 'row')} in all{known}, and a budget of {status.budget:,}.")
+    if status.stopped:
+        say(status.stopped)

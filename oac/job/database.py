@@ -1,0 +1,256 @@
+"""The SQLite file: making it, recognising it, and transactions that are on disk when they end."""
+
+import os
+import secrets
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from oac.errors import InputError
+from oac.job.errors import StorageError
+
+APPLICATION_ID = int.from_bytes(b"oacJ")
+VERSION = 1
+WAIT_SECONDS = 600  # for another process's transaction, which may be adding millions of rows
+MOST_SHARERS = 64
+SHARING_SECONDS = 0.1  # after which a writer commits rather than wait for those behind it
+
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: f"another program has kept it locked for {WAIT_SECONDS} seconds",
+    sqlite3.SQLITE_CORRUPT: "it is damaged or cut short; restore a copy",
+    sqlite3.SQLITE_FULL: "the disk is full; make room and try again",
+    sqlite3.SQLITE_IOERR: "the disk failed or is full",
+    sqlite3.SQLITE_READONLY: "it is read-only, or has been moved or replaced",
+    sqlite3.SQLITE_CANTOPEN: "it or its folder cannot be opened for writing",
+}
+
+
+class _Outcome(threading.Event):
+    """Set once a writer's changes are committed, or have failed to be."""
+
+    failure: StorageError | None = None
+
+
+class Database:
+    """One connection, which threads take in turn.
+
+    It keeps a rollback journal rather than a write-ahead log, so that whatever is committed is in
+    the job's one file, and a copy of that file has it. A commit waits for the disk several times,
+    so threads that queue up to write share one.
+    """
+
+    def __init__(self, path: Path, name: str) -> None:
+        self.name = name
+        self._turn = threading.RLock()
+        self._is_inside = False
+        self._queued: set[_Outcome] = set()  # the writers that wait for their turn
+        self._sharers: list[_Outcome] = []  # the writers whose changes await the commit
+        with self._explaining():
+            self._connection = sqlite3.connect(
+                f"{path.resolve().as_uri()}?mode=rw",
+                uri=True,
+                timeout=WAIT_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+            # EXTRA also syncs the folder once the journal is deleted, which is the commit.
+            self.run("PRAGMA synchronous = EXTRA")
+            self.run("PRAGMA fullfsync = ON")
+            self.run("PRAGMA trusted_schema = OFF")
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """Open a job's file, or refuse it untouched."""
+        if not path.exists():
+            raise InputError(f"{path}: there is no such job; make one with oac init")
+        version = _version(path)
+        if version is None:
+            raise InputError(f"{path} is not an oac job")
+        if version != VERSION:
+            raise InputError(
+                f"{path} has job format {version}, but this oac reads up to {VERSION}: upgrade oac"
+            )
+        database = cls(path, os.fspath(path))
+        with database.reading():
+            pages = database.value("PRAGMA page_count")
+            is_whole = path.stat().st_size >= pages * database.value("PRAGMA page_size")
+        if not is_whole:
+            database.close()
+            raise database.failure(sqlite3.SQLITE_CORRUPT)
+        return database
+
+    @classmethod
+    @contextmanager
+    def drafting(cls, path: Path, *, overwrite: bool) -> Iterator[Self]:
+        """A new, empty job, in one transaction. It appears at `path` only once it is whole."""
+        _check_vacant(path, overwrite)
+        draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
+        try:
+            draft.touch(exist_ok=False)
+        except OSError as error:
+            raise StorageError(f"{path} cannot be made: {error.strerror}") from None
+        try:
+            with closing(cls(draft, os.fspath(path))) as database:
+                with database._explaining():
+                    database._connection.executescript(
+                        "PRAGMA journal_mode = MEMORY; BEGIN;"
+                        f"PRAGMA application_id = {APPLICATION_ID};"
+                        f"PRAGMA user_version = {VERSION};"
+                        f"{Path(__file__).with_name('tables.sql').read_text()} COMMIT;"
+                    )
+                with database.writing():
+                    yield database
+            _check_vacant(path, overwrite)
+            # SQLite would play an earlier job's journal back into the new file.
+            Path(f"{path.resolve()}-journal").unlink(missing_ok=True)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        with self._turn:
+            self._commit()
+            self._connection.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """A steady view of what is committed. Keep it short, since it holds up every writer."""
+        with self._turn, self._explaining():
+            if self._is_inside:
+                yield
+                return
+            self._commit()
+            try:
+                self._is_inside = True
+                self.run("BEGIN")
+                yield
+            finally:
+                self._is_inside = False
+                self._connection.rollback()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Changes that are made together or not at all, and are on disk when the block ends."""
+        committed = _Outcome()
+        self._queued.add(committed)
+        with self._turn:
+            self._queued.remove(committed)
+            try:
+                with self._explaining(), self._savepoint():
+                    yield
+                self._sharers.append(committed)
+            finally:
+                if not self._queued or len(self._sharers) >= MOST_SHARERS:
+                    self._commit()
+        if not committed.wait(SHARING_SECONDS):
+            with self._turn:
+                self._commit()
+        if committed.failure:
+            raise committed.failure
+
+    def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        return self._connection.execute(sql, values)
+
+    def run_many(self, sql: str, rows: Any) -> None:
+        self._connection.executemany(sql, rows)
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """The first value that a statement gives, or None."""
+        found = self.run(sql, *values).fetchall()
+        return found[0][0] if found else None
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [value for (value,) in self.run(sql, *values)]
+
+    def note_change(self) -> None:
+        """Mark the model as out of date."""
+        self.run("UPDATE job SET revision = revision + 1")
+
+    def failure(self, code: int) -> StorageError:
+        return StorageError(f"{self.name} cannot be used: {_CAUSES[code]}")
+
+    @contextmanager
+    def _savepoint(self) -> Iterator[None]:
+        if not self._connection.in_transaction:
+            self.run("BEGIN IMMEDIATE")
+        self.run("SAVEPOINT change")
+        try:
+            self._is_inside = True
+            yield
+            self.run("RELEASE change")
+        except BaseException:
+            if self._connection.in_transaction:
+                self.run("ROLLBACK TO change")
+            else:  # SQLite gave up the whole transaction, and with it the other writers' changes
+                self._tell_sharers(self.failure(sqlite3.SQLITE_IOERR))
+            raise
+        finally:
+            self._is_inside = False
+
+    def _commit(self) -> None:
+        failure: StorageError | None = StorageError(f"writing to {self.name} was interrupted")
+        try:
+            with self._explaining():
+                try:
+                    if self._sharers:
+                        self.run("COMMIT")
+                finally:
+                    self._connection.rollback()
+            failure = None
+        except StorageError as error:
+            failure = error
+        finally:
+            self._tell_sharers(failure)
+
+    def _tell_sharers(self, failure: StorageError | None) -> None:
+        while self._sharers:
+            outcome = self._sharers.pop()
+            outcome.failure = failure
+            outcome.set()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _CAUSES:
+                raise self.failure(code) from error
+            raise StorageError(f"{self.name} cannot be used: {error}") from error
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object[:60]!r} is not valid Unicode") from None
+
+
+def is_job(path: str | os.PathLike[str]) -> bool:
+    """Whether a file begins as a job does, of any version."""
+    return _version(Path(path)) is not None
+
+
+def _version(path: Path) -> int | None:
+    # Closing a file of our own would drop the locks that SQLite holds on it elsewhere in this
+    # process, so SQLite reads the header. As `immutable`, another program's file is not touched,
+    # and `writable_schema` lets it read the header of a file that is cut short.
+    if not path.is_file():
+        return None
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as peek:
+            peek.execute("PRAGMA writable_schema = ON")
+            (application,) = peek.execute("PRAGMA application_id").fetchone()
+            (version,) = peek.execute("PRAGMA user_version").fetchone()
+    except sqlite3.OperationalError as error:
+        raise StorageError(f"{path} cannot be read: {error}") from None
+    except sqlite3.DatabaseError:
+        return None
+    return int(version) if application == APPLICATION_ID else None
+
+
+def _check_vacant(path: Path, overwrite: bool) -> None:
+    if not path.exists():
+        return
+    if not is_job(path):
+        raise InputError(f"{path} exists and is not a job: choose another name")
+    if not overwrite:
+        raise InputError(f"{path} is a job already: choose another name, or ask to overwrite it")

@@ -1,0 +1,48 @@
+"""Small tables with a known truth, for the job's tests."""
+
+import csv
+import io
+import random
+
+WORDS = {
+    "billing": ["invoice", "refund", "charge", "payment"],
+    "login": ["password", "locked", "account", "reset"],
+    "shipping": ["parcel", "late", "courier", "address"],
+}
+FILLER = ["please", "help", "my", "the", "today", "again", "is", "still"]
+
+
+def tickets(count, *, seed=0, first=1):
+    """Rows whose text gives their topic away, with ids such as 007."""
+    chance = random.Random(seed)
+    rows = []
+    for number in range(first, first + count):
+        topic = chance.choice(list(WORDS))
+        words = chance.sample(WORDS[topic], 2) + chance.sample(FILLER, 4)
+        chance.shuffle(words)
+        amount = f"{chance.uniform(1, 99):.2f}"
+        rows.append({"ticket": f"{number:03}", "body": " ".join(words), "amount": amount})
+    return rows
+
+
+def topic_of(row):
+    return next(topic for topic, words in WORDS.items() if set(words) & set(row["body"].split()))
+
+
+def write_csv(path, rows, **dialect):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, rows[0], **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def parse_csv(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def answer(job, count, **options):
+    """Ask about some rows and tell the truth about them."""
+    questions = job.ask(count, **options)
+    job.tell_many([(each.id, topic_of(each.row)) for each in questions])
+    return questions
