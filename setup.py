@@ -16,6 +16,7 @@ FLAGS = ["-std=c++17", "-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-
 FLAGS += ["-fno-wrapv"]
 if sys.platform == "linux" and "clang" not in os.environ.get("CC", sysconfig.get_config_var("CC")):
     FLAGS += ["-fno-loop-unroll-and-jam", "--param=max-completely-peel-times=8"]
+FLAGS += os.environ.get("OAC_EXTRA_FLAGS", "").split()  # unlike CFLAGS, these come last and win
 
 DIRECTIVES = {
     "language_level": 3,
