@@ -20,9 +20,11 @@ cdef class RowEncoder:
     cdef readonly object schema
     cdef readonly bint subwords
     cdef readonly str text_column  # where plain text goes
+    cdef uint32_t text_hash
     cdef dict readings
     cdef tuple expected  # the schema's columns, each missing where a row lacks it
     cdef Builder builder
+    cdef size_t mappings  # encoded so far
     cdef list recent_names
     cdef Column[RECENT] recent_columns
 

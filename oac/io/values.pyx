@@ -65,6 +65,7 @@ cdef class RowEncoder:
         self.expected = () if schema is None else tuple(schema.used)
         is_one_text = len(self.expected) == 1 and kinds[self.expected[0]] == "text"
         self.text_column = self.expected[0] if is_one_text else "text"
+        self.text_hash = self.column(self.text_column).hashed
         self.builder = Builder()
         self.recent_names = [object()] * RECENT
 
@@ -108,7 +109,7 @@ cdef class RowEncoder:
         cdef const char* text = utf8(name, &length)
         cdef uint32_t hashed = murmur(text, length, 0)
         cdef Reading reading = self.readings.get(name, AS_TYPED) if self.readings else AS_TYPED
-        cdef int spaces = NAMES | PLAIN_TEXT if name == self.text_column else NAMES
+        cdef int spaces = NAMES | PLAIN_TEXT if hashed == self.text_hash else NAMES
         if reading == IGNORED:
             spaces = 0
         return Column(hashed, named(NUMBER, hashed), reading, spaces, AS_TYPED < reading < IGNORED)
@@ -125,7 +126,7 @@ cdef class RowEncoder:
             shape = Shape(POSITIONS, cnp.PyArray_DIM(row, 0), cnp.PyArray_DIM(row, 0))
         elif isinstance(row, str) and not isinstance(row, EncodedText):
             text = utf8(row, &length)
-            add_text(builder, self.column(self.text_column).hashed, text, length, self.subwords)
+            add_text(builder, self.text_hash, text, length, self.subwords)
             shape.spaces = PLAIN_TEXT
         elif hasattr(row, "items") and not is_sparse(row):
             self.add_mapping(builder, dict(row.items()), &shape)
@@ -142,6 +143,8 @@ cdef class RowEncoder:
         cdef double number
         cdef int spaces = 0
         cdef int64_t extent = 0
+        cdef bint remembers = self.mappings % 32 == 0  # seldom, as sparse rows gain nothing by it
+        self.mappings += 1
         builder.reserve(len(row))
         while PyDict_Next(row, &cursor, &name, &value):
             # Rows mostly have the very same key objects in the same order: no need to hash again.
@@ -152,7 +155,7 @@ cdef class RowEncoder:
             else:
                 held_name, held_value = <object>name, <object>value
                 column = self.column(held_name)
-                if at < RECENT:
+                if remembers and at < RECENT:
                     self.recent_names[at], self.recent_columns[at] = held_name, column
             at += 1
             spaces |= column.spaces
