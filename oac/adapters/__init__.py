@@ -1,0 +1,1 @@
+"""Any online learner as a classifier of scikit-learn (`.sklearn`) or of River (`.river`)."""
