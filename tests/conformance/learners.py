@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import oac
+from oac.batch import Constants
 
 
 @dataclass(frozen=True)
@@ -13,10 +14,15 @@ class Enrolled:
     corrects: bool = False
     reads_names: bool = True  # mappings with string keys, frames and text
     draws: bool = True  # its queries depend on the seed
+    most_error: float = 0.3  # on the linear stream, which not every class can fit
 
 
 def online(algorithm, *, draws=True, **settings):
     return Enrolled(lambda **given: oac.make_learner(algorithm, **settings | given), draws=draws)
+
+
+def batch(kind, *, draws=True, **settings):
+    return Enrolled(lambda **given: kind(**settings | given), draws=draws, most_error=0.35)
 
 
 LEARNERS = {
@@ -29,4 +35,8 @@ LEARNERS = {
     "ora-iwal0": online("ora-iwal0", draws=False, learning_rate=1.6, c0=0.02),
     "ora-iwal1": online("ora-iwal1", draws=False, learning_rate=1.6, c0=1e-3),
     "ora-oac": online("ora-oac", draws=False, learning_rate=1.6, c0=0.1),
+    "staged": Enrolled(oac.StagedSampler, draws=False),
+    "active-cover": batch(oac.ActiveCover),
+    "oracular-cal": batch(oac.OracularCAL, draws=False),
+    "batch-iwal": batch(oac.BatchIWAL, constants=Constants(c0=0.02)),
 }

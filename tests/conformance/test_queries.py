@@ -76,11 +76,11 @@ def test_a_different_answer_corrects_or_is_refused(enrolled, trained):
     assert trained.spent == spent
 
 
-def test_taught_labels_cost_nothing(make, rows, labels):
+def test_taught_labels_cost_nothing(enrolled, make, rows, labels):
     learner = make(budget=0)
     learner.teach(rows[:300], labels[:300])
     assert learner.spent == 0
-    assert (learner.predict_many(rows[300:]) != labels[300:]).mean() < 0.3
+    assert (learner.predict_many(rows[300:]) != labels[300:]).mean() < enrolled.most_error
 
 
 def test_unlabelled_rows_cost_nothing(make, rows, labels):

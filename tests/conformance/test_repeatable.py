@@ -23,10 +23,10 @@ def replayed(make, rows, labels, **options):
     return learner
 
 
-def test_it_learns(make, rows, labels):
+def test_it_learns(enrolled, make, rows, labels):
     learner = replayed(make, rows[:300], labels[:300])
     assert 0 < learner.spent <= learner.rows_seen == 300
-    assert (learner.predict_many(rows[300:]) != labels[300:]).mean() < 0.3
+    assert (learner.predict_many(rows[300:]) != labels[300:]).mean() < enrolled.most_error
 
 
 def test_the_seed_fixes_the_queries(enrolled, rows, labels):
