@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import oac
-from oac.cli import job_rows, job_sheets, job_status, labelling, plan
+from oac.cli import job_rows, job_sheets, job_status, labelling, plan, predict, run, simulate
 from oac.cli.output import say
 from oac.errors import OacError
 
@@ -50,6 +50,9 @@ app.command()(job_sheets.release)
 app.command()(job_status.status)
 app.command()(job_rows.add)
 app.command()(job_sheets.export)
+app.command()(predict.predict)
+app.command()(run.run)
+app.command()(simulate.simulate)
 app.command()(plan.plan)
 
 
@@ -76,12 +79,21 @@ def start() -> NoReturn:
     """Be the whole program."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    sys.meta_path.insert(0, _WithoutPandas())
     status = main(sys.argv[1:])
     try:
         sys.stdout.flush()
     except OSError:  # reported already; Python would try once more as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)
+
+
+class _WithoutPandas:
+    """Arrow imports pandas wherever it finds it, which takes longer than most commands do."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("the oac command runs without pandas", name=name)
 
 
 def _refuse(message: str, status: int = REFUSED) -> int:

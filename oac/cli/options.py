@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -26,6 +27,17 @@ Data = Annotated[
 ]
 Budget = Annotated[int, typer.Option(min=1, metavar="N", help="The most labels to ask for.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes the random choices.")]
+LabelColumn = Annotated[str | None, text_option("--label", "COLUMN", "The column of labels.")]
+Embed = Annotated[
+    str | None, text_option("--embed", "MODEL", "Embed text with a Hugging Face model or a folder.")
+]
+Plot = Annotated[Path | None, text_option("--plot", "FILE", "Draw it as .png, .svg or .pdf.")]
+Workers = Annotated[
+    int | None, text_option("--workers", "N", "For a folder: processes, if not one for each core.")
+]
+Scheduler = Annotated[
+    str | None, text_option("--scheduler", "ADDRESS", "For a folder: use this Dask cluster.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")]
 
@@ -96,6 +108,18 @@ def check_output(path: Path, *, force: bool) -> None:
         raise InputError(f"{path} exists: choose another name, or replace it with --force")
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path}: the folder {path.parent} cannot be written to")
+
+
+def check_result(path: Path, data: str, *, force: bool) -> None:
+    """`check_output` for a model or a plot, which even --force does not put in the data's place."""
+    if path.exists():
+        from oac.job import is_job
+
+        if is_job(path) or (Path(data).exists() and path.samefile(data)):
+            raise InputError(f"{path} holds a job or the data itself: choose another name")
+    check_output(path, force=force)
 
 
 def _column_and_kind(text: str) -> tuple[str, str]:

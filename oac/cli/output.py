@@ -47,13 +47,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     console().print(table)
 
 
-def show_columns(schema: "Schema | None") -> None:
+def show_columns(schema: "Schema | None", *, label: str | None = None) -> None:
     """Say how each column of a table is read."""
     if schema is None:
         return
     names_of: dict[str, list[str]] = {}
     for name, kind in schema.kinds.items():
-        names_of.setdefault(kind, []).append(name)
+        names_of.setdefault("label" if name == label else kind, []).append(name)
     say("Columns (change one with --kind COLUMN=KIND):")
     for kind, names in names_of.items():
         more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
@@ -62,10 +62,10 @@ def show_columns(schema: "Schema | None") -> None:
 
 @contextmanager
 def progress(
-    description: str, *, total: int | None = None, unit: str = "rows"
+    description: str, *, total: int | None = None, unit: str = "rows", hidden: bool = False
 ) -> Iterator[Callable[[int], None]]:
     """Give a function that adds to a count, which is shown only on a terminal."""
-    if not sys.stderr.isatty():
+    if hidden or not sys.stderr.isatty():
         yield lambda count: None
         return
     from rich.progress import BarColumn, Progress, TimeElapsedColumn

@@ -51,7 +51,9 @@ def read(
         format or _signed_format(source) or format_of_name(source.name) or detect_format(source)
     )
     if format in ("vw", "libsvm"):
-        if label or id or ignore or schema:
+        if schema:
+            raise InputError(f"{source.name} is {format} text, where a table was expected")
+        if label or id or ignore:
             raise InputError(f"{source.name} has no columns to name: it is {format} text")
         return FeatureFile(source, is_vw=format == "vw")
 

@@ -93,7 +93,7 @@ class Source:
         raw: Any = self.path.open("rb", 0) if self.path else _standard_input()
         file = io.BufferedReader(raw, CHUNK_BYTES)
         if file.peek(2).startswith(GZIP_MAGIC):
-            unzipped: Any = igzip.IGzipFile(fileobj=file)
+            unzipped: Any = igzip.IGzipFile(fileobj=file)  # type: ignore[no-untyped-call]
             unzipped.myfileobj = file  # so that closing one closes both
             return io.BufferedReader(unzipped, CHUNK_BYTES)
         return file
@@ -102,7 +102,7 @@ class Source:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
             raise InputError(f"{self.name} is damaged or cut short: {error}") from None
 
 

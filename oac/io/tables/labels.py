@@ -32,7 +32,7 @@ class LabelReader:
     def _settle(self, cells: pa.ChunkedArray) -> None:
         if self._type is None:
             texts = cells.drop_null().unique().to_pylist()
-            if types := {type(_by_looks(text)) for text in texts if not is_missing(text)}:
+            if types := {type(label_by_looks(text)) for text in texts if not is_missing(text)}:
                 self._type = types.pop() if len(types) == 1 else str
 
     def _read(self, text: str) -> Label | None:
@@ -40,7 +40,7 @@ class LabelReader:
             return text or None
         if is_missing(text):
             return None
-        if type(label := _by_looks(text)) is not self._type:
+        if type(label := label_by_looks(text)) is not self._type:
             others = "whole numbers" if self._type is int else "true or false"
             raise ValueError(
                 f"is unlike the other labels, which are {others}: "
@@ -49,7 +49,7 @@ class LabelReader:
         return label
 
 
-def _by_looks(text: str) -> Label:
+def label_by_looks(text: str) -> Label:
     if text.lower() in BOOLEAN_WORDS:
         return bool(BOOLEAN_WORDS[text.lower()])
     whole = _WHOLE.fullmatch(text)

@@ -65,5 +65,5 @@ def _format_of_text(source: Source, request: Request) -> str:
     cells = [cell.strip('\r\n"') for cell in lines[0].split(delimiter)]
     if has_all(request.names or ["text"], cells):
         return "csv"
-    is_prose = delimiter == "," and ", " in lines[0] and share < 1
+    is_prose = delimiter == "," and ", " in lines[0]
     return "csv" if share >= REGULAR_SHARE and len(lines) > 1 and not is_prose else "text"

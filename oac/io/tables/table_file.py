@@ -1,16 +1,17 @@
 """A table as a stream: each column gets a kind, and every cell is held to it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from oac.errors import InputError
 from oac.io.frames import row_at
+from oac.io.label_column import LabelColumn
 from oac.io.schema import Schema
 from oac.io.stream import Batch, Stream
 from oac.io.tables.cells import BadCellError, Cells, all_as_strings, as_strings
@@ -27,6 +28,17 @@ Item = TypeVar("Item")
 @dataclass(frozen=True, slots=True)
 class TableBatch(Batch):
     held: pa.Table  # every column, as the file holds it
+
+    @classmethod
+    def of(
+        cls,
+        rows: pa.Table,
+        labels: LabelColumn | None,
+        held: pa.Table,
+        id: str | None,
+        place: Callable[[int], str],
+    ) -> Self:
+        return cls(rows, labels, partial(_ids, held, id), partial(row_at, rows), place, held)
 
     @property
     def cells(self) -> pa.Table:
@@ -143,9 +155,7 @@ class TableFile(Stream):
         labels = None if self.label is None else values.pop(self.label)
         if not values:
             raise InputError(f"{self.name} has no column but the label to learn from")
-        rows = pa.table(values)
-        ids = partial(_ids, cells.table, self.id)
-        return TableBatch(rows, labels, ids, partial(row_at, rows), cells.place, cells.table)
+        return TableBatch.of(pa.table(values), labels, cells.table, self.id, cells.place)
 
 
 def _read_columns(

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import python_calamine as calamine
@@ -46,7 +47,7 @@ def _explained(name: str) -> Iterator[None]:
 
 def _open(file: str | io.BytesIO) -> calamine.CalamineWorkbook:
     # From its bytes, since calamine would otherwise trust the name's suffix.
-    with open(file, "rb") if isinstance(file, str) else file as opened:  # noqa: PTH123
+    with Path(file).open("rb") if isinstance(file, str) else file as opened:
         return calamine.CalamineWorkbook.from_filelike(opened)
 
 
@@ -56,9 +57,9 @@ def _choose_sheet(
     if title is not None:
         if not (found := match_names([title], book.sheet_names)):
             raise InputError(f"{name} has no sheet {title!r}; it has {_listed(book.sheet_names)}")
-        return book.get_sheet_by_name(found[title])
+        return book.get_sheet_by_name(found[title], load_merged_cells=False)
     visible = (
-        book.get_sheet_by_name(each.name)
+        book.get_sheet_by_name(each.name, load_merged_cells=False)
         for each in book.sheets_metadata
         if each.visible == calamine.SheetVisibleEnum.Visible
         and each.typ == calamine.SheetTypeEnum.WorkSheet

@@ -1,0 +1,78 @@
+"""A file's predictions as the text of CSV or JSON Lines."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from oac.io.csv_writing import csv_cell, csv_line
+from oac.io.label_column import Label
+from oac.io.stream import Stream
+from oac.learner.base import Learner
+from oac.parts.matching import batches_for
+
+DIGITS = 6
+MOST_PROBABILITIES = 1 << 21  # in memory at once, where there are many classes
+
+_NEEDS_NO_CARE = r"^\w[\w .:/=-]*$"
+
+
+@dataclass(frozen=True, slots=True)
+class PredictionFormat:
+    """`id, prediction, probability`, and with `every_class` the probability of each."""
+
+    as_json: bool = False
+    every_class: bool = False
+
+    def header(self, classes: Sequence[Label]) -> bytes:
+        others = [f"probability_{label}" for label in classes] if self.every_class else []
+        names = ["id", "prediction", "probability", *others]
+        return b"" if self.as_json else csv_line(names).encode()
+
+    def lines(
+        self, learner: Learner, stream: Stream, *, prefix: str = ""
+    ) -> Iterator[tuple[int, bytes]]:
+        """Pieces of text with their numbers of rows. A row with no id is `prefix` + its number."""
+        classes, first = learner.classes, 1
+        step = max(MOST_PROBABILITIES // max(len(classes), 1), 1)
+        write = self._json if self.as_json else self._csv
+        for batch, block in batches_for(learner, stream):
+            ids = _ids(batch.ids(), prefix, range(first, first := first + len(block)))
+            for start in range(0, len(block), step):
+                chances = learner.predict_proba_many(block[start : start + step])
+                yield len(chances), write(ids[start : start + step], chances, classes)
+
+    def _csv(self, ids: pa.Array, chances: NDArray[Any], classes: Sequence[Label]) -> bytes:
+        if not pc.all(pc.match_substring_regex(ids, _NEEDS_NO_CARE)).as_py():
+            ids = pa.array(map(csv_cell, ids.to_pylist()), pa.string())
+        best = chances.argmax(axis=1)
+        names = pa.array(map(csv_cell, classes), pa.string()).take(best)
+        numbers = [chances[np.arange(len(best)), best], *(chances.T if self.every_class else ())]
+        texts = [pa.array(each.round(DIGITS)).cast(pa.string()) for each in numbers]
+        lines = pc.binary_join_element_wise(ids, names, *texts, ",")
+        whole = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
+        return bytes(whole[0].as_buffer()) + b"\n"
+
+    def _json(self, ids: pa.Array, chances: NDArray[Any], classes: Sequence[Label]) -> bytes:
+        lines = []
+        rows = zip(
+            ids.to_pylist(), chances.argmax(axis=1), chances.round(DIGITS).tolist(), strict=True
+        )
+        for id, best, row in rows:
+            record = {"id": id, "prediction": classes[best], "probability": row[best]}
+            if self.every_class:
+                record["probabilities"] = dict(zip(classes, row, strict=True))
+            lines.append(f"{json.dumps(record)}\n")
+        return "".join(lines).encode()
+
+
+def _ids(given: list[str | None] | None, prefix: str, numbers: range) -> pa.Array:
+    if given is not None:
+        return pa.array(given, pa.string()).fill_null("")
+    ids = pa.array(np.arange(numbers.start, numbers.stop)).cast(pa.string())
+    return pc.binary_join_element_wise(prefix, ids, "") if prefix else ids
