@@ -26,7 +26,7 @@ lint: .venv/with-lint
 	PATH="$(BIN):$$PATH" cython-lint $(CYTHON_SOURCES)
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
-		$(subst /,.,$(basename $(filter %.pyx,$(CYTHON_SOURCES))))
+		--allowlist .ci/stubtest-allowlist $(subst /,.,$(basename $(shell find oac -name '*.pyi')))
 
 clean:
 	rm -rf .venv build dist oac.egg-info

@@ -2,10 +2,11 @@
 
 import argparse
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from bench import command
-from bench.speed import inputs, versus_vw
+from bench.speed import inputs, interfaces, versus_vw
 from bench.tables import markdown
 
 PARTS = ("passes", "rows", "interfaces")
@@ -18,19 +19,20 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=200_000)
     parser.add_argument("--repeats", type=int, default=3, help="each time is the best of these")
     options = parser.parse_args()
-    parts = options.part or PARTS
-    passes: list[list[str]] = []
-    rows: list[list[str]] = []
-    with tempfile.TemporaryDirectory() as folder, command.progress() as progress:
-        workloads = list(inputs.workloads(options.rows, options.data_dir))
-        for workload in progress.track(workloads, description="Beside Vowpal Wabbit"):
-            if "passes" in parts:
-                passes += versus_vw.whole_passes(workload, Path(folder), options.repeats)
-            if "rows" in parts:
-                rows += versus_vw.row_calls(workload, options.repeats)
-    for header, table in ((versus_vw.WHOLE_HEADER, passes), (versus_vw.ROW_HEADER, rows)):
-        if table:
-            print(markdown(header, table), end="\n\n")
+    workloads = cache(lambda: list(inputs.workloads(options.rows, options.data_dir)))
+    for part in options.part or PARTS:
+        with tempfile.TemporaryDirectory() as name, command.progress() as progress:
+            folder, repeats = Path(name), options.repeats
+            if part == "passes":
+                header = versus_vw.WHOLE_HEADER
+                steps = [versus_vw.whole_passes(each, folder, repeats) for each in workloads()]
+            elif part == "rows":
+                header = versus_vw.ROW_HEADER
+                steps = [versus_vw.row_calls(each, repeats) for each in workloads()]
+            else:
+                header, steps = interfaces.HEADER, interfaces.tables(folder, repeats)
+            lines = [line for step in progress.track(steps, description=part) for line in step]
+        print(markdown(header, lines), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def sparse(count: int, per_row: int = 75) -> Workload:
     places = np.repeat(np.arange(count), per_row), random.permutation(VOCABULARY)[ranks]
     values = random.integers(1, 10_000, len(ranks)) / 10_000
     return _labelled(
-        "sparse", scipy.sparse.csr_array((values, places), (count, VOCABULARY)), random
+        "sparse", narrowed(scipy.sparse.csr_array((values, places), (count, VOCABULARY))), random
     )
 
 
@@ -66,7 +66,13 @@ def real(name: str, count: int, data_dir: Path) -> Workload:
     chosen = np.random.default_rng(0).permutation(count) % len(loaded)
     block = loaded.rows.take(chosen)
     parts = block.values.astype(np.float64), block.keys.astype(np.int32), block.starts
-    return Workload(name, scipy.sparse.csr_array(parts), loaded.labels[chosen])
+    return Workload(name, narrowed(scipy.sparse.csr_array(parts)), loaded.labels[chosen])
+
+
+def narrowed(matrix: Any) -> Any:
+    """The matrix with 32-bit indices, which are all that scikit-learn takes."""
+    matrix.indices, matrix.indptr = scipy.sparse.safely_cast_index_arrays(matrix)
+    return matrix
 
 
 def _labelled(name: str, rows: Any, random: np.random.Generator) -> Workload:

@@ -84,7 +84,7 @@ def whole_passes(workload: Workload, folder: Path, repeats: int) -> Iterator[lis
 
 
 def row_calls(workload: Workload, repeats: int) -> Iterator[list[str]]:
-    """`ask_one` and `tell` against `learn`, which is given the same row, or text made beforehand."""
+    """`ask_one` and `tell` against `learn`, given the same row or text made beforehand."""
     labels = workload.labels[:ROW_CALLS].tolist()
     lines = list(workload.vw_lines(ROW_CALLS))
     names = [f"f{column}" for column in range(workload.rows.shape[1])]

@@ -6,6 +6,7 @@ from typing_extensions import disjoint_base
 from oac.core.block import Block
 from oac.io.schema import Schema
 
+KINDS: tuple[str, ...]
 BOOLEAN_WORDS: dict[str, float]
 
 class EncodedText(str):
