@@ -47,14 +47,6 @@ cdef struct Gaps:
     Py_ssize_t count
 
 
-cdef inline void add_vote(Gaps* gaps, float value, double vote) noexcept nogil:
-    """Move a row below the threshold. Values must come in rising order."""
-    cdef double score = gaps.scores[gaps.count - 1] - 2 * vote
-    gaps.count += value != gaps.edges[gaps.count - 1]
-    gaps.edges[gaps.count - 1] = value
-    gaps.scores[gaps.count - 1] = score
-
-
 @cython.final
 cdef class SortedColumns:
     """Tidy rows, by column. Zeros are not stored, so sparse rows cost only what they hold."""
@@ -131,17 +123,21 @@ cdef class SortedColumns:
         cdef const uint64_t* entries = <uint64_t*>cnp.PyArray_DATA(self.entries)
         cdef Gaps gaps = Gaps(self.edges.data(), self.scores.data(), 1)
         cdef Py_ssize_t at, negative_gaps = 1, voters = 0
-        cdef double vote
-        gaps.edges[0], gaps.scores[0] = -INFINITY, self.total
+        cdef double vote, score = self.total
+        cdef float value, edge = -INFINITY
+        gaps.edges[0], gaps.scores[0] = edge, score
         for at in range(self.starts[feature], self.starts[feature + 1]):
             vote = self.votes[<uint32_t>entries[at]]
             if vote:
-                add_vote(&gaps, value_of(entries[at]), vote)
+                value = value_of(entries[at])
+                gaps.count += value != edge
+                edge, score = value, score - 2 * vote
+                gaps.edges[gaps.count - 1], gaps.scores[gaps.count - 1] = edge, score
                 voters += 1
-                if not entries[at] >> 63:
+                if value < 0:
                     negative_gaps = gaps.count
         if voters < self.voters:
-            insert_zeros(&gaps, negative_gaps, -self.total - gaps.scores[gaps.count - 1])
+            insert_zeros(&gaps, negative_gaps, -self.total - score)
         gaps.edges[gaps.count] = INFINITY
         return gaps
 

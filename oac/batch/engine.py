@@ -10,7 +10,7 @@ from oac.batch.constants import Constants
 from oac.batch.epoch import Epoch
 from oac.batch.oracle import Classifier, Fit, Floats, Oracle, Signs, predictions
 from oac.batch.predictor import Predictor
-from oac.batch.rows import importances, tidy
+from oac.batch.rows import tidy
 from oac.batch.rules import RegionRule
 from oac.batch.sample import Sample
 from oac.batch.schedule import FIRST_EPOCH, Schedule
@@ -64,7 +64,7 @@ class BatchEngine(Engine):
                 ahead.rows, ahead.probabilities, ahead.guesses, trusts_guesses, start - ahead.first
             )
             if asked is not None:
-                return self._ask(ahead, asked)
+                return self._ask(ahead, *asked)
             start, ahead = ahead.first + len(ahead.rows), None
         return None
 
@@ -74,7 +74,7 @@ class BatchEngine(Engine):
         self._predictor.hear(place + 1)
 
     def teach(self, block: Block, labels: NDArray[np.int32]) -> None:
-        self._sample.extend(tidy(block), (2 * labels - 1) * importances(block))
+        self._sample.extend(tidy(block), 2 * labels - 1)
         self._predictor.hear(len(self._sample))
         self._ahead = None
 
@@ -94,11 +94,10 @@ class BatchEngine(Engine):
         guesses = predictions(self.rule.fit.best, rows)
         return self.rule.probabilities(rows, guesses), guesses
 
-    def _ask(self, ahead: Lookahead, asked: int) -> Query:
+    def _ask(self, ahead: Lookahead, asked: int, weight: float) -> Query:
         probability, guess = ahead.probabilities.item(asked), ahead.guesses.item(asked)
         index = ahead.first + asked
         query = self.propose(ahead.block, index, int(guess > 0) if guess else -1, probability)
-        weight = importances(query.features).item() / probability
         query.notes = [len(self._sample) - 1, weight, 0, 0]
         self.epochs[-1].queries += 1
         if asked + 1 < len(ahead.rows):

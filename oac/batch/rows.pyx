@@ -11,8 +11,6 @@ from libcpp.vector cimport vector
 from oac.core.block cimport Block, Row, row_at
 from oac.core.builder cimport Builder
 
-import numpy as np
-
 cnp.import_array()
 
 
@@ -41,11 +39,6 @@ def column(Block rows not None, uint32_t key):
                     total += row.values[at]
             out[index] = rounded(total)
     return values
-
-
-def importances(Block rows not None):
-    """Each row's own weight, which is 1 unless its file gave another."""
-    return np.ones(len(rows)) if rows.importances is None else rows.importances.astype(np.float64)
 
 
 cdef inline float rounded(double total) noexcept nogil:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from oac.batch.constants import Bounds
 from oac.batch.constraints import Constraints
 from oac.batch.oracle import Fit, Floats, Signs, predictions
-from oac.batch.solver import Covering, Solution, odds, solve
+from oac.batch.solver import Covering, Solution, probabilities_under, solve
 from oac.core.block import Block
 
 ROUNDING = 1e-12  # a regret that equals its limit must not fall outside it by rounding
@@ -72,8 +72,7 @@ class CoverRule(RegionRule):
             rows, guesses, loads = rows.take(region), guesses[region], np.zeros(len(region))
             for classifier, weight in self.cover:
                 loads += weight * (predictions(classifier, rows) != guesses)
-            chances = odds(loads, self.least_probability)
-            probabilities[region] = chances / (1 + chances)
+            probabilities[region] = probabilities_under(loads, self.least_probability)
         return probabilities
 
 

@@ -52,12 +52,14 @@ cdef class Sample:
         self._votes[index] = vote
 
     def extend(self, Block rows not None, votes):
-        """Add rows whose votes are known."""
+        """Add rows whose votes are known. A row's own importance multiplies its vote."""
         votes = np.ascontiguousarray(votes, np.float64).reshape(len(rows))
         cdef const double* vote = <double*>cnp.PyArray_DATA(votes)
         cdef Py_ssize_t index
+        cdef Row row
         for index in range(rows.rows.count):
-            self.add(row_at(&rows.rows, index), vote[index])
+            row = row_at(&rows.rows, index)
+            self.add(row, vote[index] * row.importance)
         self.width = max(self.width, rows.shape.width)
 
     # Steps 6 to 10 of Algorithm 1 (Huang et al. 2015). The toss depends only on the row's place in
@@ -66,10 +68,10 @@ cdef class Sample:
         self, Block rows not None, cnp.ndarray probabilities not None,
         cnp.ndarray guesses not None, bint trusts_guesses, Py_ssize_t start,
     ):
-        """Add rows from `start` on until a coin asks for one's label; return its index, or None.
+        """Add rows from `start` on until a coin asks for one's label.
 
         A row with no chance of being asked votes for its guess, if those are trusted. The others
-        get no weight.
+        get no weight. Returns the asked row's index and the weight due to its label, or None.
         """
         check_array(probabilities, cnp.NPY_FLOAT64, rows.rows.count)
         check_array(guesses, cnp.NPY_INT8, rows.rows.count)
@@ -85,7 +87,7 @@ cdef class Sample:
             else:
                 self.add(row, 0)
                 if uniform(self.seed, self._votes.size()) < probability[index]:
-                    return index
+                    return index, row.importance / probability[index]
         return None
 
     cdef int add(self, Row row, double vote) except -1:
