@@ -12,7 +12,7 @@ import oac
 from bench.sweep.grids import Setting
 
 # No run enters these parts of `oac`. Any other part counts, including one that is added later.
-FACES = {"adapters", "batch", "cli", "job", "mixture", "web"}
+FACES = {"adapters", "batch", "cli", "job", "mixture", "parts", "web"}
 # The seven learners need nothing of the default one, and their defaults show in their options.
 BESIDE_THE_SEVEN = {"auto", "online/defaults.py"}
 

@@ -30,7 +30,7 @@ def parser_for(name: str, description: str | None) -> argparse.ArgumentParser:
     add("--label", metavar="COLUMN", help="the label column of a table given by its path")
     add("--ignore", metavar="COLUMN", action="append", default=[], help="a column to leave out")
     add("--permutations", type=int, default=9, help="shuffles of each set (default: 9)")
-    add("--jobs", type=int, default=-1, help="workers (default: one for each core)")
+    add("--workers", type=int, help="processes (default: one for each core)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
     add("--out", type=Path, default=Path("results", name), help="a folder (default: %(default)s)")
     return parser
@@ -45,6 +45,6 @@ def sweep_for(
         {algorithm: grid_of(algorithm) for algorithm in options.algorithm or ALGORITHMS},
         options.out / "runs.sqlite",
         permutations=options.permutations,
-        jobs=options.jobs,
+        workers=options.workers,
         scheduler=options.scheduler,
     )

@@ -1,7 +1,6 @@
 """Hand the runs that the store lacks to joblib's workers, and gather all results."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import joblib
@@ -17,6 +16,7 @@ from bench.sweep.results import Results, SetSummary
 from bench.sweep.store import Store, open_store
 from bench.sweep.worker import RUN, Entrant, SharedSet, run_all
 from oac.evaluation import BUDGETS
+from oac.parts import joblib_workers
 
 # A task shuffles its set once for this many runs, and is the most that a killed worker loses.
 RUNS_PER_TASK = 96
@@ -28,12 +28,12 @@ def sweep(
     store_path: Path,
     *,
     permutations: int = 9,
-    jobs: int = -1,
+    workers: int | None = None,
     scheduler: str | None = None,
 ) -> Results:
     """Every setting and the baseline, on every permutation of every set."""
-    if permutations < 1 or not jobs:
-        raise oac.InputError("--permutations and --jobs must be at least 1")
+    if permutations < 1:
+        raise oac.InputError(f"permutations must be at least 1, got {permutations}")
     summaries = [_summary(each) for each in sets]
     shared = [SharedSet(each.data) for each in sets]
     baseline = _entrants("passive", [BASELINE])
@@ -42,7 +42,10 @@ def sweep(
     with open_store(store_path) as store:
         tasks = list(_missing(store, shared, permutations, everyone))
         if tasks:
-            with _workers(jobs, scheduler, shared) as parallel, progress() as bar:
+            pool = joblib_workers(
+                workers, scheduler, scatter=shared, batch_size=1, return_as="generator_unordered"
+            )
+            with pool as parallel, progress() as bar:
                 runs = bar.add_task("Runs", total=sum(len(task[-1]) for task in tasks))
                 for finished in parallel(joblib.delayed(run_all)(*task) for task in tasks):
                     store.add(finished)
@@ -93,19 +96,3 @@ def _gather(
         joined = b"".join(stored[entrant.fingerprint] for entrant in entrants)
         runs[index, :, permutation] = np.frombuffer(joined, RUN)
     return runs
-
-
-@contextmanager
-def _workers(
-    jobs: int, scheduler: str | None, sets: Sequence[SharedSet]
-) -> Iterator[joblib.Parallel]:
-    options = {"n_jobs": jobs, "batch_size": 1, "return_as": "generator_unordered"}
-    if scheduler is None:
-        yield joblib.Parallel(**options)
-        return
-    from dask.distributed import Client
-
-    with Client(scheduler) as client:  # type: ignore[no-untyped-call]
-        client.wait_for_workers(1)
-        with joblib.parallel_config("dask", scatter=list(sets)):
-            yield joblib.Parallel(**options)
