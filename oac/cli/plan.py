@@ -1,15 +1,26 @@
 """`oac plan`: what a label budget will buy, before it is spent."""
 
-from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import oac
-from oac.cli.options import AsJson, Budget, Force, Reading, check_output, reads_data, text_option
+from oac.cli.options import (
+    AsJson,
+    Budget,
+    Embed,
+    Force,
+    LabelColumn,
+    Plot,
+    Reading,
+    check_result,
+    reads_data,
+    text_option,
+)
 from oac.cli.output import console, print_json, print_table, say, show_columns
 from oac.errors import InputError
+from oac.io.figures import check_figure_name
 
 if TYPE_CHECKING:
     from oac.mixture import Plan, Task
@@ -22,10 +33,6 @@ Pilot = Annotated[
     typer.Argument(
         metavar="PILOT", show_default=False, help="A file of randomly chosen, labelled rows."
     ),
-]
-Label = Annotated[str | None, text_option("--label", "COLUMN", "The pilot's column of labels.")]
-Embed = Annotated[
-    str | None, text_option("--embed", "MODEL", "Plan for embeddings of the pilot's text.")
 ]
 Dimension = Annotated[
     int | None, text_option("--dimension", "N", "Without a pilot: the number of features.")
@@ -45,7 +52,6 @@ Stages = Annotated[int, typer.Option(metavar="N", help="Batches of queries, with
 Rows = Annotated[
     int | None, text_option("--rows", "N", "How many rows you have, if they might run out.")
 ]
-Plot = Annotated[Path | None, text_option("--plot", "FILE", "Draw it as .png, .svg or .pdf.")]
 
 
 @reads_data
@@ -53,7 +59,7 @@ def plan(
     pilot: Pilot = None,
     *,
     budget: Budget,
-    label: Label = None,
+    label: LabelColumn = None,
     embed: Embed = None,
     dimension: Dimension = None,
     best_error: BestError = None,
@@ -74,7 +80,8 @@ def plan(
       oac plan --dimension 100 --best-error 0.08 --budget 500 --target-error 0.1
     """
     if plot is not None:
-        check_output(plot, force=force)
+        check_result(plot, pilot or "-", force=force)
+        check_figure_name(plot)
     row_options: dict[str, Any] = {}
     if pilot is None:
         if label or embed or reading.keywords():

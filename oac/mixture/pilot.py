@@ -96,9 +96,9 @@ def _regress(rows: Matrix, labels: ArrayLike) -> Regression:
     centred = _varying_columns(rows, len(signs))
     centred -= centred.mean(axis=0)
     width = centred.shape[1]
-    whitened = centred @ whitening_basis(centred, np.zeros(width), widest=MOST_FEATURES)
-    if len(signs) <= whitened.shape[1] + 3:
+    if len(signs) <= width + 3:
         raise _too_small(len(signs), width)
+    whitened = centred @ whitening_basis(centred, np.zeros(width), widest=MOST_FEATURES)
     residuals = signs - signs.mean() - whitened @ (signs @ whitened)
     leverages = np.einsum("ij,ij->i", whitened, whitened) + 1 / len(signs)
     repeats = len(signs) - len({row.tobytes() for row in centred})

@@ -24,6 +24,7 @@ MOST_STAGES = 50
 MOST_BUDGET = 10**9
 FEWEST_FEATURES = 20
 LOPSIDED = 0.3  # the share of the smaller class
+TINY_ERROR = 0.01
 LONG_WAIT = 1000  # rows for each label
 ASSUMPTIONS = (
     "There are two Gaussian classes with one covariance, and rows arrive in random order.",
@@ -173,7 +174,10 @@ def _cautions(mixture: Mixture, strategy: Strategy, target_error: float | None) 
             "On unequal classes least squares leans towards the larger one. Querying corrects "
             "that, but so would a logistic loss, so the gain shown flatters querying."
         )
-    if max(strategy.error(mixture), target_error or 0) >= minority:
+    error = strategy.error(mixture)
+    if error < TINY_ERROR:
+        yield "An error this small rests on the Gaussian's thin tails; do not count on it."
+    if max(error, target_error or 0) >= minority:
         yield f"Always guessing the larger class has an error of only {minority:.1%}."
     wait = strategy.forecast(mixture).rows_streamed / strategy.budget
     if wait > LONG_WAIT:

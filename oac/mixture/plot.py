@@ -2,29 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
-from io import BytesIO
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 
-from oac.errors import InputError, require
-from oac.io.atomic import write_atomically
+from oac.io.figures import check_figure_name, label_axes, new_axes, save_figure
 from oac.mixture.planner import Plan, error_range
 from oac.mixture.problem import Mixture
 from oac.mixture.strategy import SPARE_LABELS, best_strategy, random_error
 
 POINTS = 30
-SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def plot_plan(plan: Plan, path: str | PathLike[str]) -> None:
     """Draw both error curves with their ranges, in the format that the suffix of `path` names."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}")
-    figure = require("matplotlib.figure", "plot").Figure(figsize=(7, 4.2), layout="constrained")
-    axes = figure.subplots()
+    check_figure_name(path)
+    axes = new_axes()
     task, strategy = plan.task, plan.strategy
     dimension = task.likely.dimension
     needed = plan.budget_at_random.likely if plan.budget_at_random else None
@@ -43,20 +36,6 @@ def plot_plan(plan: Plan, path: str | PathLike[str]) -> None:
     axes.axhline(plan.best_error.likely, color="black", linestyle=":", label="best possible")
     if plan.target_error is not None:
         axes.axhline(plan.target_error, color="tab:red", linestyle="--", label="target")
-    axes.set(
-        xscale="log",
-        xlabel="labels",
-        ylabel="expected error",
-        title=f"Take {plan.random_labels:,} of {plan.budget:,} labels at random",
-    )
-    ticker = require("matplotlib.ticker", "plot")
-    axes.xaxis.set(
-        major_locator=ticker.LogLocator(subs=(1, 2, 5)),
-        major_formatter=ticker.StrMethodFormatter("{x:,.0f}"),
-        minor_formatter=ticker.NullFormatter(),
-    )
-    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    axes.legend(frameon=False)
-    picture = BytesIO()
-    figure.savefig(picture, format=suffix[1:], dpi=110)
-    write_atomically(path, picture.getvalue())
+    title = f"Take {plan.random_labels:,} of {plan.budget:,} labels at random"
+    label_axes(axes, title=title, error_name="expected error")
+    save_figure(axes, path)

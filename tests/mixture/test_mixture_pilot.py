@@ -91,6 +91,7 @@ def test_a_miss_on_the_pilot_itself_is_named():
     [
         (lambda rows, signs: (rows[:33], signs[:33]), "too small: 30 features need at least 34"),
         (lambda rows, signs: (rows[:9], signs[:9]), "too small: 30 features"),
+        (lambda rows, signs: (rows[[0, 1, 2] * 9], [0, 1, 1] * 9), "too small: 30 features"),
         (lambda rows, signs: (rows, np.ones(600)), "exactly two classes, but the pilot has 1"),
         (lambda rows, signs: (rows, np.arange(600)), "the pilot has 600: 0, 1, 2, 3, 4, ...$"),
         (lambda rows, signs: (rows, [None, *signs[1:]]), "row 0 of the pilot has no label"),

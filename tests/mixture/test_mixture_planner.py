@@ -66,6 +66,19 @@ def test_ranges_surround_the_likely_figures():
         assert estimate.low < estimate.likely < estimate.high
 
 
+@pytest.mark.parametrize(
+    ("task", "target_error", "caution"),
+    [
+        (guess_task(5, 0.1), None, "with 5 it is a rough guide"),
+        (guess_task(50, 0.001), None, "thin tails"),
+        (guess_task(50, 1e-6), None, "rows pass for each label"),
+        (UNEQUAL, 0.25, "larger class has an error of only 20.0%"),
+    ],
+)
+def test_a_doubtful_plan_says_why(task, target_error, caution):
+    assert caution in " ".join(plan(task, 500, target_error=target_error).warnings)
+
+
 def test_a_small_budget_is_spent_at_random():
     found = plan(TASK, 140)
     assert found.random_labels == 140
