@@ -101,14 +101,29 @@ class Encoder(RowEncoder):
 
     def _of_dense(self, rows: Any) -> Pieces:
         matrix = matrices.checked_dense(rows)
-        self.check_shape(matrices.encode_dense(matrix[:0]))
+        return self._of_matrix(
+            matrix, lambda part: Piece(matrices.encode_dense(part), partial(_copy_row, part))
+        )
+
+    def _of_numeric_frame(self, matrix: Any, names: list[str]) -> Pieces:
+        columns = self._choose_columns(names)
+        place_of = {name: place for place, name in enumerate(names)}
+        places = slice(None) if list(columns) == names else [place_of[name] for name in columns]
+        ones, _, error = self.encode_some(iter([dict.fromkeys(columns, 1.0)]), 1, None)
+        if error is not None:
+            raise error
+
+        def piece(part: Any) -> Piece:
+            block = matrices.encode_dense(part[:, places], ones)
+            return Piece(block, partial(_named_row, names, part), columns=columns)
+
+        return self._of_matrix(matrix, piece)
+
+    def _of_matrix(self, matrix: Any, piece: Callable[[Any], Piece]) -> Pieces:
+        self.check_shape(piece(matrix[:0]).block)
         step = max(PIECE_VALUES // max(matrix.shape[1], 1), 1)
-
-        def piece(start: int) -> Piece:
-            part = matrix[start : start + step]
-            return Piece(matrices.encode_dense(part), partial(_copy_row, part))
-
-        return Pieces(_map_pieces(piece, range(0, len(matrix), step)), len(matrix))
+        parts = [matrix[start : start + step] for start in range(0, len(matrix), step)]
+        return Pieces(_map_pieces(piece, parts), len(matrix))
 
     def _of_sparse(self, rows: Any) -> Pieces:
         starts, columns, values = matrices.checked_sparse(rows)
@@ -125,8 +140,14 @@ class Encoder(RowEncoder):
         from oac.io import frames
 
         names = frames.column_names(frame)
+        kinds = set(self.schema.kinds.values()) if self.schema else set()
+        matrix = frames.as_matrix(frame) if kinds <= {"number", "ignore"} else None
         if names and set(names) == set(range(len(names))):
-            return self._of_dense(frame[sorted(names)].to_numpy(na_value=np.nan, dtype=object))
+            if matrix is None or names != sorted(names):
+                matrix = frame[sorted(names)].to_numpy(na_value=np.nan, dtype=object)
+            return self._of_dense(matrix)
+        if matrix is not None and all(isinstance(name, str) for name in names):
+            return self._of_numeric_frame(matrix, names)
         table = frames.as_table(frame)
         if table is None:
             self._choose_columns(names)
@@ -244,6 +265,10 @@ def _checked(pieces: Iterable[Piece]) -> Pieces:
 
 def _copy_row(matrix: Any, index: int) -> Row:
     return matrix[index].copy()
+
+
+def _named_row(names: list[str], matrix: Any, index: int) -> Row:
+    return dict(zip(names, matrix[index].tolist(), strict=True))
 
 
 def _shifted(function: Callable[[int], Any], by: int) -> Callable[[int], Any]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from oac.core.block import Block
 from oac.errors import InputError
 from oac.io.columns import encode_columns
+from oac.io.matrices import checked_dense
 from oac.io.values import RowEncoder
 
 Flat: TypeAlias = tuple[str, NDArray[Any], NDArray[Any] | None]
@@ -18,17 +19,32 @@ TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def column_names(frame: Any) -> list[Any]:
-    names = list(getattr(frame, "column_names", None) or frame.columns)
+    is_arrow = isinstance(frame, pa.Table | pa.RecordBatch)
+    names: list[Any] = frame.column_names if is_arrow else np.array(frame.columns, object).tolist()
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:
         raise InputError(f"the column {repeated[0]!r} appears more than once")
     return names
 
 
+def as_matrix(frame: Any) -> NDArray[np.floating] | None:
+    """A pandas frame of plain numbers as one array, which is often a view; otherwise None."""
+    if not hasattr(frame, "iloc"):
+        return None
+    if not all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in set(frame.dtypes)):
+        return None
+    try:
+        return checked_dense(frame.to_numpy())
+    except InputError:
+        return None  # the slower path names the column
+
+
 def as_table(frame: Any) -> pa.Table | None:
     """The frame in Arrow's form, or None where its names or cells are of mixed types."""
     if not all(isinstance(name, str) for name in column_names(frame)):
         return None
+    if isinstance(frame, pa.Table):  # `pa.table` would import pandas to look at it
+        return frame
     try:
         if hasattr(frame, "iloc"):
             return pa.Table.from_pandas(frame, preserve_index=False)
@@ -109,8 +125,9 @@ def _doubles(cells: pa.Array) -> NDArray[np.float64]:
 
 def _strings(cells: pa.Array) -> Flat:
     cells = cells.cast(pa.large_string())
-    if cells.null_count:
-        cells = cells.fill_null("")
+    if cells.null_count:  # a null may still span bytes; `fill_null("")` would import pandas
+        buffers = [None, pa.py_buffer(bytes(16)), pa.py_buffer(b"")]
+        cells = cells.fill_null(pa.Array.from_buffers(cells.type, 1, buffers)[0])
     _, offsets, text = cells.buffers()
     starts = np.frombuffer(offsets, np.int64, cells.offset + len(cells) + 1)[cells.offset :]
     return "strings", starts, np.frombuffer(text or b"", np.uint8)

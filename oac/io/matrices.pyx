@@ -3,7 +3,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint32_t
 
-from oac.core.block cimport POSITIONS, Block, Shape
+from oac.core.block cimport POSITIONS, Block, Shape, row_at
 from oac.core.builder cimport Builder, too_large_error
 from oac.core.cpu cimport vectorised
 from oac.core.keys cimport NUMBER
@@ -80,27 +80,39 @@ def sparse_block(rows):
     return encode_sparse(*checked_sparse(rows), rows.shape[1])
 
 
-def encode_dense(cnp.ndarray matrix not None):
-    """The block of some rows from `checked_dense`."""
-    cdef Py_ssize_t width = cnp.PyArray_DIM(matrix, 1)
-    starts = np.arange(len(matrix) + 1, dtype=np.int64) * width
-    return encode(starts, NULL, np.ascontiguousarray(matrix), width)
-
-
-def encode_sparse(starts, cnp.ndarray columns not None, values, width):
-    """The block of some rows from `checked_sparse`: any slice of its starts will do."""
-    return encode(starts, <uint32_t*>cnp.PyArray_DATA(columns), values, width)
-
-
-cdef Block encode(cnp.ndarray starts, const uint32_t* columns, cnp.ndarray values, int64_t width):
+def encode_dense(cnp.ndarray matrix not None, Block like=None):
+    """The block of some rows from `checked_dense`. With `like`, its keys name the columns."""
+    cdef Py_ssize_t row, count = len(matrix), width = cnp.PyArray_DIM(matrix, 1)
+    if like is not None and len(like.keys) < width:
+        raise ValueError("`like` needs a key for each column")
+    cdef const uint32_t* keys = NULL
+    if like is not None:
+        keys = row_at(&like.rows, 0).keys
+    matrix = np.ascontiguousarray(matrix)
+    cdef Numbers numbers = numbers_of(matrix)
     cdef Builder builder = Builder()
+    with nogil:
+        builder.reserve(numbers.count)
+        for row in range(count):
+            add_numbers(builder, numbers, row * width, width, keys, 0)
+            builder.end_row(1)
+    builder.shape = Shape(POSITIONS, width, width) if like is None else like.shape
+    return builder.finish()
+
+
+def encode_sparse(cnp.ndarray starts not None, columns, values, int64_t width):
+    """The block of some rows from `checked_sparse`: any slice of its starts will do."""
     cdef const int64_t* start = <int64_t*>cnp.PyArray_DATA(starts)
-    cdef Numbers numbers = numbers_of(values)
+    cdef const uint32_t* keys = <uint32_t*>cnp.PyArray_DATA(columns)
     cdef Py_ssize_t row, count = len(starts) - 1
+    cdef Numbers numbers = numbers_of(values)
+    cdef Builder builder = Builder()
     with nogil:
         builder.reserve(start[count] - start[0])
         for row in range(count):
-            add_numbers(builder, numbers, start[row], start[row + 1], columns, 0)
+            add_numbers(
+                builder, numbers, start[row], start[row + 1] - start[row], keys + start[row], 0
+            )
             builder.end_row(1)
     builder.shape = Shape(POSITIONS, width, width)
     return builder.finish()

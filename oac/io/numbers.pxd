@@ -29,14 +29,11 @@ cdef inline Py_ssize_t count_too_large(Numbers numbers) noexcept nogil:
     return found
 
 
-# `keys` lies beside the numbers; see `add_all`.
 cdef inline void add_numbers(
-    Builder builder, Numbers numbers, Py_ssize_t start, Py_ssize_t stop, const uint32_t* keys,
+    Builder builder, Numbers numbers, Py_ssize_t start, Py_ssize_t count, const uint32_t* keys,
     uint32_t first_key,
 ) noexcept nogil:
-    if keys:
-        keys += start
     if numbers.is_double:
-        add_all(builder, <const double*>numbers.data + start, stop - start, keys, first_key)
+        add_all(builder, <const double*>numbers.data + start, count, keys, first_key)
     else:
-        add_all(builder, <const float*>numbers.data + start, stop - start, keys, first_key)
+        add_all(builder, <const float*>numbers.data + start, count, keys, first_key)

@@ -109,7 +109,7 @@ cdef class Asker:
         self._guard.acquire()
         try:
             self._check_predicting()
-            chances = self._engine.probabilities(self._encoder.encode_one(row)).tolist()[0]
+            chances = self._engine.probabilities_one(self._encoder.encode_one(row))
             values = self._classes.values
             return {values[index]: chances[index] for index in self._classes.order()}
         finally:

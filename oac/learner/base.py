@@ -109,6 +109,11 @@ class Learner(Saveable):
         """The schema that was given, or taken from the first table that was read."""
         return self._encoder.schema
 
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        """The columns that later frames and tables must have: those used of the first one."""
+        return self._encoder.columns
+
     def encode(self, rows: Rows, *, vectors: ArrayLike | None = None) -> Block:
         """The rows as this learner sees them. Every call takes the result, with no more work.
 

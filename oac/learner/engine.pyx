@@ -60,6 +60,10 @@ cdef class Engine:
         """A float64 array with a row for each row and a column for each class index."""
         raise NotImplementedError
 
+    def probabilities_one(self, block):
+        """The list for a block of one row."""
+        return self.probabilities(block).tolist()[0]
+
     def predict(self, block):
         """An array of class indices."""
         return self.probabilities(block).argmax(axis=1)

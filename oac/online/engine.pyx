@@ -8,23 +8,15 @@ from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
 from oac.core cimport stream
-from oac.core.block cimport Block, Row, row_at
+from oac.core.block cimport Block, Rows, row_at
 from oac.core.cover cimport Group
-from oac.core.example cimport (
-    EXAMPLE_ARRAYS,
-    Table,
-    Weight,
-    folded,
-    is_present,
-    lay_out,
-    write_back,
-)
+from oac.core.example cimport EXAMPLE_ARRAYS, Table, Weight, lay_out, write_back
 from oac.core.floats cimport LANES
 from oac.core.hidden cimport HiddenLabels
-from oac.core.logistic cimport MAX_SCORE
 from oac.core.members cimport Lanes
 from oac.core.rules cimport COVER, IWAL, PASSIVE, Decision, Rules
-from oac.core.slots cimport Slots, find
+from oac.core.scoring cimport coefficient, score_many, score_rows
+from oac.core.slots cimport Slots
 from oac.core.stream cimport ASK, NEEDS_ROOM, REPLAY, SETTLE, TEACH, WANTED, State, Task
 from oac.learner.engine cimport Engine
 from oac.learner.ledger cimport Query
@@ -128,28 +120,35 @@ cdef class OnlineEngine(Engine):
         return (self.scores(block) > 0).view(np.int8)
 
     cpdef int predict_one(self, Block block) except -1:
-        return score(self.table(), row_at(&block.rows, 0)) > 0
+        return self.score_one(block) > 0
 
     def probabilities(self, Block block not None):
-        cdef cnp.npy_intp[2] shape = [block.rows.count, 2]
-        chances = cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT64, False)
+        scores, chances = self.scores(block), np.empty((block.rows.count, 2))
+        cdef const double* score = <double*>cnp.PyArray_DATA(scores)
         cdef double* out = <double*>cnp.PyArray_DATA(chances)
-        cdef double odds
         cdef Py_ssize_t index
-        with nogil:
-            for index in range(block.rows.count):
-                odds = exp(score(self.table(), row_at(&block.rows, index)))
-                out[2 * index], out[2 * index + 1] = 1 / (1 + odds), odds / (1 + odds)
+        for index in range(block.rows.count):
+            set_chances(out + 2 * index, score[index])
+        return chances
+
+    def probabilities_one(self, Block block not None):
+        cdef double[2] chances
+        set_chances(chances, self.score_one(block))
         return chances
 
     def scores(self, Block block not None):
         scores = np.empty(block.rows.count)
         cdef double* out = <double*>cnp.PyArray_DATA(scores)
-        cdef Py_ssize_t index
         with nogil:
-            for index in range(block.rows.count):
-                out[index] = score(self.table(), row_at(&block.rows, index))
+            score_rows(self.table(), &block.rows, out)
         return scores
+
+    cdef double score_one(self, Block block) noexcept:
+        cdef Rows first = block.rows
+        cdef double score = 0
+        first.count = min(first.count, 1)
+        score_rows(self.table(), &first, &score)
+        return score
 
     def snapshot(self, block):
         coefficients = np.empty(len(self.slots))
@@ -252,6 +251,11 @@ cdef class OnlineEngine(Engine):
         self.core.example_capacity = capacity
 
 
+cdef inline void set_chances(double* pair, double score) noexcept:
+    cdef double odds = exp(score)
+    pair[0], pair[1] = 1 / (1 + odds), odds / (1 + odds)
+
+
 cdef object enlarged(object array, Py_ssize_t length):
     """A longer copy, padded with zeros, that begins at a cache line."""
     shape = (length, *array.shape[1:])
@@ -282,30 +286,3 @@ cdef set_totals(Group* group, totals):
     memcpy(group.duals.denominators, rows + 3 * LANES, row_bytes)
     for lane in range(group.size):
         group.duals.weights[lane] = group.duals.numerators[lane] / group.duals.denominators[lane]
-
-
-cdef inline double coefficient(const Weight* stored) noexcept nogil:
-    return <double>stored.weight / stored.scale if stored.scale else 0
-
-
-# In double precision, the score needs neither merged features nor units.
-cdef inline double score(const Table* table, Row row) noexcept nogil:
-    cdef double total = coefficient(table.weights)
-    cdef Py_ssize_t at, slot
-    for at in range(row.count):
-        slot = find(table.index, folded(row.keys[at], table.name_mask))
-        if slot >= 0 and is_present(row.values[at]):
-            total += coefficient(table.weights + slot) * row.values[at]
-    return max(min(total, MAX_SCORE), -MAX_SCORE)
-
-
-cdef inline void score_many(
-    const Table* table, Row row, const double* coefficients, Py_ssize_t width, double* totals
-) noexcept nogil:
-    cdef Py_ssize_t at, slot, lane
-    memcpy(totals, coefficients, width * sizeof(double))
-    for at in range(row.count):
-        slot = find(table.index, folded(row.keys[at], table.name_mask))
-        if slot >= 0 and is_present(row.values[at]):
-            for lane in range(width):
-                totals[lane] += coefficients[slot * width + lane] * row.values[at]

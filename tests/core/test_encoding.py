@@ -96,6 +96,13 @@ def test_a_frame_equals_its_rows(library, schema):
     assert encoded(library.DataFrame(columns)[1:], schema) == encoded(rows[1:], schema)
 
 
+def test_a_frame_of_numbers_equals_its_rows():
+    rows = [{"a": 1.5, "id": 1, "b": 0}, {"a": np.nan, "id": 2, "b": 7}]
+    for schema in (None, oac.Schema(numbers=["b"], ignore=["id"]), oac.Schema(categories=["b"])):
+        assert encoded(pd.DataFrame(rows), schema) == encoded(rows, schema)
+    assert oac.Passive().ask_many(pd.DataFrame(rows))[0].row == rows[0]
+
+
 def test_a_frame_of_mixed_cells_is_read_row_by_row():
     rows = [{"a": 1}, {"a": "one"}]
     assert encoded(pd.DataFrame(rows)) == encoded(rows)
