@@ -45,8 +45,9 @@ cdef class Block:
             raise InputError("a block's values must be finite or NaN")
         if importances is not None:
             importances = np.ascontiguousarray(importances, np.float32)
-            if importances.shape != (len(starts) - 1,) or not (importances >= 0).all():
-                raise InputError("a block needs one importance a row, none below 0")
+            is_valid = (importances >= 0) & (importances < np.inf)
+            if is_valid.shape != (len(starts) - 1,) or not is_valid.all():
+                raise InputError("a block needs one finite importance a row, none below 0")
             self.rows.importances = <float*>cnp.PyArray_DATA(importances)
         self.owner = starts, keys, values, importances
         self.rows.starts = <int64_t*>cnp.PyArray_DATA(starts)
