@@ -12,9 +12,12 @@ from oac.cli.options import (
     AsJson,
     Budget,
     Data,
+    Embed,
     Force,
     Reading,
+    Scheduler,
     Seed,
+    Workers,
     check_output,
     reads_data,
     text_option,
@@ -40,10 +43,7 @@ def init(
     find: Annotated[
         str | None, text_option("--find", "CLASS", "Spend the budget on finding this class.")
     ] = None,
-    embed: Annotated[
-        str | None,
-        text_option("--embed", "MODEL", "Embed the text with a Hugging Face model or a folder."),
-    ] = None,
+    embed: Embed = None,
     expire_after: ExpireAfter = None,
     seed: Seed = 0,
     force: Force = False,
@@ -83,7 +83,7 @@ def add(
     path: JobPath,
     reading: Reading,
     data: Annotated[
-        str | None, typer.Argument(metavar="[DATA]", help="More rows, or - for standard input.")
+        str | None, typer.Argument(metavar="[DATA]", help="A file, a folder of parts, or -.")
     ] = None,
     budget: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Raise the budget by N labels.")
@@ -92,6 +92,11 @@ def add(
         list[str] | None, text_option("--class", "NAME", "A new class. Repeatable.")
     ] = None,
     known_labels: KnownLabels = None,
+    best: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Take only the N most worth labelling.")
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Give a job more rows, more budget or more classes.
@@ -99,14 +104,29 @@ def add(
     \b
     Example:
       oac add tickets.oac this-week.csv --budget 100
+      oac add tickets.oac archive/ --best 5000
     """
     if data is None and budget is None and not classes:
         raise InputError("there is nothing to add: give DATA, --budget or --class")
+    if (workers or scheduler) and not best:
+        raise InputError("--workers and --scheduler go with --best")
+    if best and (data is None or known_labels):
+        raise InputError("--best needs DATA, and takes no --known-labels")
     with oac.Job.open(path) as job:
         for name in classes or ():
             job.add_class(name)
         added = 0
-        if data is not None:
+        if data is not None and best:
+            with progress("Scoring", unit="parts") as advance:
+                added = job.add_best(
+                    data,
+                    best,
+                    workers=workers,
+                    scheduler=scheduler,
+                    progress=advance,
+                    **reading.keywords(),
+                )
+        elif data is not None:
             with progress("Reading") as advance:
                 added = job.add(
                     data, known_labels=known_labels, progress=advance, **reading.keywords()

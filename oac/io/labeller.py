@@ -12,7 +12,8 @@ import tempfile
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from typing import IO, Any, NamedTuple
+from itertools import takewhile
+from typing import IO, Any, NamedTuple, TypeAlias
 
 from oac.errors import InputError, OacError, positive_number
 from oac.io.label_column import Label, as_label
@@ -21,6 +22,8 @@ MAX_ANSWER_BYTES = 1 << 20
 MAX_BARE_WORDS = 6  # more than this, without quotes, is a sentence rather than a label
 MAX_BARE_CHARACTERS = 80
 SURPLUS_LINES = 1000  # after which a program that never stops printing is stopped
+
+Answers: TypeAlias = dict[int, Label | None]
 
 
 class LabellerError(OacError):
@@ -53,7 +56,12 @@ class CommandLabeller:
         return dict(self.answers([row]))[0]
 
     def answers(self, rows: Sequence[Any]) -> Iterator[tuple[int, Label | None]]:
-        """Each row's position with its label, which is None where the program passes.
+        """Each row's position with its label, which is None where the program passes."""
+        for group in self.groups(rows):
+            yield from group.items()
+
+    def groups(self, rows: Sequence[Any]) -> Iterator[Answers]:
+        """The same answers, with those that become known together in one group.
 
         An answer that names its row is given at once. The others go by their order, which a stray
         line would shift, so they wait until the program has ended and they can be counted.
@@ -69,7 +77,7 @@ class CommandLabeller:
                 for line in map(self._read, lines):
                     if not line.fault and len(waiting.get(line.id, ())) == 1:
                         named += 1
-                        yield waiting.pop(line.id)[0], line.label
+                        yield {waiting.pop(line.id)[0]: line.label}
                     elif line.id is None or line.fault:
                         others.append(line)
                     else:
@@ -159,20 +167,16 @@ def _parse(text: str) -> Any:
     return None if text in ("null", "None") else text
 
 
-def _in_order(
-    lines: list[_Line], count: int, failure: BaseException | None
-) -> Iterator[tuple[int, Label | None]]:
+def _in_order(lines: list[_Line], count: int, failure: BaseException | None) -> Iterator[Answers]:
     if len(lines) > count:
         lines = [line for line in lines if line.text]
         if len(lines) != count:
             raise _miscount(len(lines), count, lines)
     if len(lines) < count and not failure:
         raise _miscount(len(lines), count, lines)
-    for position, line in enumerate(lines):
-        if line.fault and len(lines) < count:
-            break
-        if not line.fault:
-            yield position, line.label
+    # Unless the count is right, nonsense may be a stray line, which shifts all that follow it.
+    trusted = lines if len(lines) == count else takewhile(lambda line: not line.fault, lines)
+    yield {position: line.label for position, line in enumerate(trusted) if not line.fault}
     if failure := failure or _first_fault(lines):
         raise failure
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from oac.errors import InputError, whole_number
-from oac.io.labeller import CommandLabeller, LabellerError
+from oac.io.labeller import Answers, CommandLabeller, LabellerError
 from oac.job.classes import tidy_label
 from oac.job.records import Label, Progress
 from oac.job.sheets import own_names
@@ -30,9 +30,9 @@ def label_automatically(
     check: Callable[[Label], object],
     progress: Progress | None,
 ) -> int:
-    answer: Callable[[Sequence[Any]], Iterator[tuple[int, Label | None]]]
+    answer: Callable[[Sequence[Any]], Iterator[Answers]]
     if isinstance(labeller, str):
-        answer = CommandLabeller(labeller, timeout=timeout, check=check).answers
+        answer = CommandLabeller(labeller, timeout=timeout, check=check).groups
     elif callable(labeller):
         answer = partial(_call_on_each, labeller)
     else:
@@ -44,15 +44,14 @@ def label_automatically(
     while questions := job.ask(batch or _batch_size(job), labeller=name, hold=True):
         rows = [dict(zip(names, (each.id, *each.row.values()), strict=True)) for each in questions]
         try:
-            for position, given in answer(rows):
-                if (label := tidy_label(given)) is None:
-                    job.skip(questions[position].id, labeller=name)
-                    skips += 1
-                else:
-                    job.tell(questions[position].id, label, labeller=name)
-                    added, skips = added + 1, 0
-                    if progress:
-                        progress(1)
+            for group in answer(rows):
+                labels = {questions[at].id: tidy_label(label) for at, label in group.items()}
+                given = {id: label for id, label in labels.items() if label is not None}
+                job.tell_many(given, labeller=name, skipping=labels.keys() - given.keys())
+                added += len(given)
+                skips = 0 if given else skips + len(labels)
+                if progress:
+                    progress(len(given))
         finally:
             job.release([each.id for each in questions], labeller=name)
         if skips >= MOST_SKIPS_RUNNING:
@@ -64,5 +63,5 @@ def _batch_size(job: "Job") -> int:
     return min(max(job.status().spent // LABELS_PER_ROW_OF_BATCH, SMALLEST_BATCH), LARGEST_BATCH)
 
 
-def _call_on_each(function: Function, rows: Sequence[Any]) -> Iterator[tuple[int, Any]]:
-    return enumerate(map(function, rows))
+def _call_on_each(function: Function, rows: Sequence[Any]) -> Iterator[Answers]:
+    return ({position: function(row)} for position, row in enumerate(rows))

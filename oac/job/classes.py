@@ -102,7 +102,8 @@ def required_label(value: Any) -> Label:
 
 
 def folded(label: Label) -> str:
-    """What is left of a label whatever its case, and whatever a spreadsheet does to a number."""
-    text = str(int(label) if isinstance(label, bool) else label).casefold().replace("’", "'")
+    """What is left of a label whatever its case, width, final full stop or form of number."""
+    text = unicodedata.normalize("NFKC", str(label)).casefold().replace("’", "'")
+    text = text.removesuffix(".") or text
     number = _WHOLE_NUMBER.fullmatch(text)
     return str(int(number[1])) if number else {"true": "1", "false": "0"}.get(text, text)

@@ -16,7 +16,6 @@ from oac.job.features import LINE
 from oac.job.ids import Ids
 from oac.job.intake import Intake
 from oac.job.records import Label, Progress, Settings
-from oac.job.sources import format_of
 
 
 def fill_new_job(
@@ -34,24 +33,25 @@ def fill_new_job(
     if isinstance(classes, str):
         raise InputError(f"classes must be a list of labels, got the string {classes!r}")
     declared = Classes(database)
-    for label in classes or ():
-        declared.declare(required_label(label))
+    for name in classes or ():
+        declared.declare(required_label(name))
     is_closed = bool(declared.labels)
     if find is not None:
         Classes(database, closed=is_closed).check(find := required_label(find))
         find = declared.labels.get(declared.find(find) or 0, find)
         declared.declare(find)
-    id, columns, kinds = None, [LINE], {}
+    id, label, columns, kinds = None, None, [LINE], {}
     if isinstance(stream, TableFile):
-        id, kinds = stream.id, dict(stream.schema.kinds)
-        columns = [name for name in stream.columns if name not in (id, stream.label)]
+        id, label, kinds = stream.id, stream.label, dict(stream.schema.kinds)
+        columns = [name for name in stream.columns if name not in (id, label)]
     if embed is not None and "text" not in kinds.values():
         raise InputError(f"{stream.name} has no text column to embed")
     settings = Settings(
         uid=secrets.token_hex(8),
         source=stream.name,
-        format=format_of(stream),
+        format="table" if isinstance(stream, TableFile) else "vw",
         id_column=id,
+        label_column=label,
         columns=columns,
         kinds=kinds,
         closed_classes=is_closed,
@@ -65,6 +65,6 @@ def fill_new_job(
         *(json.dumps(asdict(settings)), whole_number("budget", budget, least=0)),
     )
     intake = Intake(database, settings, None)
-    if not intake.accept(intake.deliveries(stream, progress)):
+    if not intake.accept(intake.deliveries([stream], progress)):
         raise InputError(f"{stream.name} has no rows")
     Ids(database, id).index()

@@ -4,6 +4,7 @@ import os
 import secrets
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from oac.job.errors import StorageError
 APPLICATION_ID = int.from_bytes(b"oacJ")
 VERSION = 1
 WAIT_SECONDS = 600  # for another process's transaction, which may be adding millions of rows
+RETRY_SECONDS = 0.1  # SQLite's own waiting is deaf to Ctrl-C, so it is kept short
 MOST_SHARERS = 64
 SHARING_SECONDS = 0.1  # after which a writer commits rather than wait for those behind it
 
@@ -52,7 +54,7 @@ class Database:
             self._connection = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode=rw",
                 uri=True,
-                timeout=WAIT_SECONDS,
+                timeout=RETRY_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
             )
@@ -87,7 +89,8 @@ class Database:
     def drafting(cls, path: Path, *, overwrite: bool) -> Iterator[Self]:
         """A new, empty job, in one transaction. It appears at `path` only once it is whole."""
         _check_vacant(path, overwrite)
-        draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
+        target = path.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
         try:
             draft.touch(exist_ok=False)
         except OSError as error:
@@ -105,8 +108,8 @@ class Database:
                     yield database
             _check_vacant(path, overwrite)
             # SQLite would play an earlier job's journal back into the new file.
-            Path(f"{path.resolve()}-journal").unlink(missing_ok=True)
-            draft.replace(path)
+            Path(f"{target}-journal").unlink(missing_ok=True)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -135,16 +138,21 @@ class Database:
     def writing(self) -> Iterator[None]:
         """Changes that are made together or not at all, and are on disk when the block ends."""
         committed = _Outcome()
-        self._queued.add(committed)
-        with self._turn:
-            self._queued.remove(committed)
+        try:
+            self._queued.add(committed)
+            self._turn.acquire()
+        finally:
+            self._queued.discard(committed)
+        try:
+            with self._explaining(), self._savepoint():
+                yield
+            self._sharers.append(committed)
+        finally:
             try:
-                with self._explaining(), self._savepoint():
-                    yield
-                self._sharers.append(committed)
-            finally:
                 if not self._queued or len(self._sharers) >= MOST_SHARERS:
                     self._commit()
+            finally:
+                self._turn.release()
         if not committed.wait(SHARING_SECONDS):
             with self._turn:
                 self._commit()
@@ -152,7 +160,13 @@ class Database:
             raise committed.failure
 
     def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
-        return self._connection.execute(sql, values)
+        deadline = time.monotonic() + WAIT_SECONDS
+        while True:
+            try:
+                return self._connection.execute(sql, values)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
 
     def run_many(self, sql: str, rows: Any) -> None:
         self._connection.executemany(sql, rows)

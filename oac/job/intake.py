@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +22,6 @@ from oac.job.ledger import Ledger
 from oac.job.parcels import Parcel, pack, stored_table
 from oac.job.records import Label, Progress, Settings
 from oac.job.row_store import RowStore
-from oac.job.sources import format_of, open_data
 
 ROWS_EMBEDDED_AT_ONCE = 256
 
@@ -44,22 +43,14 @@ class Intake:
         self._layout = layout
         self._embedding = new_learner(settings) if settings.embed else None
 
-    def open(self, data: Any, known_labels: str | None, **reading: Any) -> Stream:
-        """More rows, to be read as the first ones were."""
-        settings = self._settings
-        if reading.get("id", settings.id_column) != settings.id_column or "schema" in reading:
-            raise InputError("a job's id column and kinds of column are fixed when it is made")
-        stream = open_data(data, like=settings, label=known_labels, **reading)
-        if format_of(stream) != settings.format:
-            raise InputError(f"{stream.name}: a job cannot mix tables with VW or LIBSVM rows")
-        return stream
-
-    def deliveries(self, stream: Stream, progress: Progress | None = None) -> Iterator[Delivery]:
-        progress = progress or (lambda count: None)
-        for batch in stream.batches(schema_of(self._settings)):
-            if len(batch.rows):
-                table = self._table(batch, stream.name, progress)
-                yield Delivery(len(table), list(pack(table)), self._ids(batch), _known(batch))
+    def deliveries(
+        self, streams: Iterable[Stream], progress: Progress | None = None
+    ) -> Iterator[Delivery]:
+        for stream in streams:
+            for batch in stream.batches(schema_of(self._settings)):
+                if len(batch.rows):
+                    table = self._table(batch, stream.name, progress or (lambda count: None))
+                    yield Delivery(len(table), list(pack(table)), self._ids(batch), _known(batch))
 
     @contextmanager
     def staging(self, deliveries: Iterable[Delivery]) -> Iterator[Iterator[Delivery]]:
@@ -99,12 +90,14 @@ class Intake:
             lines = [_as_line(batch.row_at(index)) for index in range(len(batch.rows))]
             cells, values = pa.table({LINE: lines}), pa.table({})
         vectors = []
-        for start in range(0, len(cells), ROWS_EMBEDDED_AT_ONCE if self._embedding else len(cells)):
-            if self._embedding is not None:
+        if self._embedding is None:
+            progress(len(cells))
+        else:
+            for start in range(0, len(cells), ROWS_EMBEDDED_AT_ONCE):
                 vectors.append(
                     self._embedding.embed_many(values.slice(start, ROWS_EMBEDDED_AT_ONCE))
                 )
-            progress(len(vectors[-1]) if vectors else len(cells))
+                progress(len(vectors[-1]))
         table = stored_table(cells, values, np.concatenate(vectors) if vectors else None)
         if self._layout is None:
             self._layout = table.schema

@@ -349,10 +349,30 @@ class Job:
         progress: Progress | None = None,
         **reading: Any,
     ) -> int:
-        """Take more rows with the same columns, and count them. `reading` is for `oac.read`."""
-        read = self._intake.deliveries(self._intake.open(data, known_labels, **reading), progress)
+        """Take more rows with the same columns, all or none, and count them.
+
+        `data` may also be a folder of parts. `reading` is for `oac.read`.
+        """
+        from oac.job.sources import open_more
+
+        streams = open_more(data, self.settings, label=known_labels, **reading)
+        read = self._intake.deliveries(streams, progress)
         with self._intake.staging(read) as deliveries, self._changing():
             return len(self._intake.accept(deliveries))
+
+    def add_best(self, folder: str | os.PathLike[str], n: int, **options: Any) -> int:
+        """Take only the `n` rows of a folder's parts that are most worth a label.
+
+        Ids that the job has are passed over. `options` are for `oac.parts.best_rows`.
+        """
+        from oac.job.features import new_learner
+        from oac.job.sources import open_best
+
+        with self._database.reading():
+            has_labels = self._database.value("SELECT 1 FROM labels LIMIT 1")
+            own = set(self._database.column("SELECT id FROM ids"))
+        learner = self.learner() if has_labels else new_learner(self.settings)
+        return self.add(open_best(folder, n, learner, self.settings, leave_out=own, **options))
 
     def offer(
         self,
@@ -364,11 +384,12 @@ class Job:
     ) -> Offer:
         """Add rows from a live stream, and ask at once about the share most worth a label."""
         from oac.job.offering import candidates_among, is_outgrown, worth_a_label
+        from oac.job.sources import open_more
 
         if isinstance(rows, str | os.PathLike):
             raise InputError("offer takes a list of rows; give a file to add")
         ask_rate = 0 if ask_rate == 0 else positive_number("ask_rate", ask_rate, most=1)
-        deliveries = list(self._intake.deliveries(self._intake.open(rows, None)))
+        deliveries = list(self._intake.deliveries(open_more(rows, self.settings)))
         if ask_rate and not self._refitters and is_outgrown(self._database):
             self._model.assess()
         with self._database.reading():

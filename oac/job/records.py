@@ -18,6 +18,7 @@ class Settings:
     source: str
     format: str  # "table", or "vw" where the one column holds VW or LIBSVM rows as VW text
     id_column: str | None
+    label_column: str | None  # of the known labels
     columns: list[str]  # as shown to a labeller: without the id and the known labels
     kinds: dict[str, str]
     closed_classes: bool  # whether a new class needs `add_class`

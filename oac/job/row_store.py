@@ -13,7 +13,7 @@ from oac.job.database import Database
 from oac.job.parcels import PARCEL_ROWS, Parcel, pack, unpack
 
 SAMPLE_ROWS = 100_000
-SAMPLE_BYTES = 128 << 20
+SAMPLE_BYTES = 64 << 20
 SCAN_BYTES = 8 << 20
 
 _PARCEL_OF = "SELECT max(first) FROM parcels WHERE first <= ?"

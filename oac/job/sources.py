@@ -1,25 +1,57 @@
 """Whatever a user gives a job as rows (a path, a frame, mappings or strings) as a stream."""
 
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 import oac
 from oac.errors import InputError
 from oac.io import frames
+from oac.io.feature_files import FeatureFile
 from oac.io.stream import Stream
 from oac.io.tables import TableFile, from_arrow
 from oac.io.tables.request import match_names
 from oac.job.features import schema_of
 from oac.job.records import Settings
+from oac.parts import best_rows, list_parts
+
+if TYPE_CHECKING:
+    from oac import ActiveLearner
 
 IN_MEMORY = "the data"
 
 
+def open_more(data: Any, like: Settings, **reading: Any) -> Iterator[Stream]:
+    """Rows that are to join a job's, read as those were. A folder gives a stream for each part."""
+    _check_reading(like, reading)
+    is_folder = isinstance(data, str | os.PathLike) and Path(data).is_dir()
+    for part in list_parts(data, format=reading.get("format")) if is_folder else [data]:
+        stream = open_data(part, like=like, **reading)
+        if isinstance(stream, FeatureFile) != (like.format == "vw"):
+            raise InputError(f"{stream.name}: a job cannot mix tables with VW or LIBSVM rows")
+        if isinstance(stream, TableFile):
+            found = match_names(filter(None, [like.id_column, like.label_column]), stream.columns)
+            stream.id = found.get(like.id_column or "")
+            stream.label = stream.label or found.get(like.label_column or "")
+        yield stream
+
+
+def open_best(
+    folder: Any, count: int, learner: "ActiveLearner", like: Settings, **options: Any
+) -> Stream:
+    """The rows of a folder's parts that are most worth a label. `options` are for `best_rows`."""
+    _check_reading(like, options)
+    if not isinstance(folder, str | os.PathLike):
+        raise InputError("the best rows are chosen only from a file or a folder")
+    options["id"] = like.id_column
+    return best_rows(learner, folder, count, **options)
+
+
 def open_data(data: Any, *, like: Settings | None = None, **reading: Any) -> Stream:
-    """`reading` holds keywords of `oac.read`. The rows are to join those that `like` describes."""
+    """`reading` holds keywords of `oac.read`."""
     reading = {name: value for name, value in reading.items() if value}
     if isinstance(data, Stream):
         if reading:
@@ -38,8 +70,9 @@ def open_data(data: Any, *, like: Settings | None = None, **reading: Any) -> Str
     return from_arrow(table, name=IN_MEMORY, **reading)
 
 
-def format_of(stream: Stream) -> str:
-    return "table" if isinstance(stream, TableFile) else "vw"
+def _check_reading(like: Settings, reading: Mapping[str, Any]) -> None:
+    if reading.get("id") not in (None, like.id_column) or reading.get("schema") is not None:
+        raise InputError("a job's id column and kinds of column are fixed when it is made")
 
 
 def _table_of(rows: Any, like: Settings | None) -> pa.Table:

@@ -3,8 +3,22 @@ import shutil
 import pytest
 
 import oac
+from oac.job.database import Database
 from tests.cli.conftest import oac_command  # noqa: F401
 from tests.job.helpers import tickets, write_csv
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(request, monkeypatch):
+    """Except where durability is the subject: that wait would be most of these tests' time."""
+    connect = Database.__init__
+
+    def connect_without_syncing(database, *arguments):
+        connect(database, *arguments)
+        database.run("PRAGMA synchronous = OFF")
+
+    if "durability" not in request.path.name:
+        monkeypatch.setattr(Database, "__init__", connect_without_syncing)
 
 
 @pytest.fixture(scope="session")

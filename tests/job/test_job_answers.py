@@ -55,6 +55,7 @@ def test_telling_again_corrects_and_repeating_changes_nothing(job):
         ("spam", "Spam "),
         ("not spam", "\u00a0NOT  spam\u200b"),
         ("café", "cafe\u0301"),
+        ("spam", "ｓｐａｍ."),
         (1, "1.0"),
         ("007", "7"),
         (True, "TRUE"),

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ import openpyxl
 import pytest
 
 import oac
-from tests.job.helpers import parse_csv, tickets, topic_of, write_csv
+from tests.job.helpers import answer, parse_csv, tickets, topic_of, write_csv
 
 ROOT = Path(__file__).parents[2]
 
@@ -164,3 +165,17 @@ def test_the_readmes_walk_through(tmp_path):
     truth = parse_csv((tmp_path / "sites.csv").read_text())
     right = [p["prediction"] == t["is_phishing"] for p, t in zip(predictions, truth, strict=True)]
     assert sum(right) > 0.85 * len(right)
+
+
+def test_add_takes_a_folder_whole_or_only_its_best_rows(job, job_path, oac_command, tmp_path):
+    (folder := tmp_path / "parts").mkdir()
+    vague = [{"ticket": f"v{n}", "body": "please help", "amount": "50"} for n in range(3)]
+    write_csv(folder / "a.csv", tickets(50, seed=1, first=301))
+    write_csv(folder / "b.csv", tickets(50, seed=2, first=351) + vague)
+    assert "Added 103 rows" in oac_command("add", shutil.copy(job_path, "copy"), folder).err
+    answer(job, 40)
+    for rows in (305, 310):
+        assert oac_command("add", job_path, folder, "--best", 5, "--workers", 1).status == 0
+        assert (job.status().rows, job.question("v2").cells["body"]) == (rows, "please help")
+    assert "in the job already" in oac_command("add", job_path, folder).err
+    assert job.status().rows == 310

@@ -140,6 +140,18 @@ def test_threads_share_one_job_and_a_refusal_spoils_nobody_elses_commit(job, job
     assert not [each for each in threading.enumerate() if each.name == "oac refit"]
 
 
+def test_a_locked_job_is_waited_for_and_then_refused(job, job_path, monkeypatch):
+    with closing(sqlite3.connect(job_path, check_same_thread=False)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        threading.Timer(0.3, other.rollback).start()
+        (question,) = job.ask(refit=False)
+        other.executescript("BEGIN; SELECT * FROM job")  # a reader, which holds up the commit
+        monkeypatch.setattr("oac.job.database.WAIT_SECONDS", 0)
+        with pytest.raises(StorageError, match="locked"):
+            job.tell(question, "a")
+    assert (job.status().spent, job.tell(question, "a").added) == (0, 1)
+
+
 def fill_the_disk(path, log, spare):
     """The size limit on a process's files fails a write just as a full disk does."""
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

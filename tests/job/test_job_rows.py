@@ -62,6 +62,8 @@ def test_known_labels_cost_nothing_and_are_neither_shown_nor_asked(tmp_path):
     assert sorted(int(each.id) for each in questions) == list(range(1, 61, 2))
     assert "topic" not in questions[0].row
     assert {each.guess == topic_of(each.row) for each in questions if each.guess} == {True}
+    job.add(oac.read(source))
+    assert job.status().known == 60
 
 
 @pytest.mark.parametrize(

@@ -35,9 +35,9 @@ def screen_of(desk, width=80, height=24):
 
 
 def test_a_class_is_typed_once_and_then_takes_one_key(job, desk):
-    ids = [press(desk, [name], "enter") for name in ("spam", "ham")] + [press(desk, "2")]
-    assert [job.question(id).label for id in ids] == ["spam", "ham", "ham"]
-    assert "[1]\u00a0spam   [2]\u00a0ham" in screen_of(desk)
+    ids = [press(desk, [name], "enter") for name in ("not spam", "spam")] + [press(desk, "2")]
+    assert [job.question(id).label for id in ids] == ["not spam", "spam", "spam"]
+    assert "[1]\u00a0not spam   [2]\u00a0spam" in screen_of(desk)
 
 
 def test_a_digit_never_stands_for_another_number(job, desk):

@@ -62,7 +62,10 @@ class Desk:
         matches.sort(key=lambda each: (not folded(each).startswith(wanted), len(str(each))))
         choices = [Choice(each) for each in matches]
         if text and wanted not in map(folded, matches):
-            place = 0 if self.typed.startswith(NEW_CLASS) else len(choices)
+            # Among a few classes, "spam" is a new one, and no search for "not spam".
+            is_start = any(folded(each).startswith(wanted) for each in matches)
+            is_meant = self.typed.startswith(NEW_CLASS) or (_hot_keys(classes) and not is_start)
+            place = 0 if is_meant else len(choices)
             choices.insert(place, Choice(text, is_new=True))
         return choices
 

@@ -21,7 +21,7 @@ KEYS_AMONG_HITS = KEYS | {"→": "next hit", "Esc": "end search"}
 
 def draw(desk: Desk, console: Console) -> RenderableType:
     above = console.render_lines(_heading(desk))
-    below = console.render_lines(_footing(desk))
+    below = console.render_lines(_footing(desk, min(CHOICES_SHOWN, console.height // 5 + 1)))
     height = max(console.height - len(above) - len(below), 2)
     middle = console.render_lines(_row(desk.question) if desk.question else _ending(desk))
     if len(middle) > height:
@@ -63,7 +63,7 @@ def _ending(desk: Desk) -> RenderableType:
     return Text(desk.status.stopped or "", "bold")
 
 
-def _footing(desk: Desk) -> RenderableType:
+def _footing(desk: Desk, most_choices: int) -> RenderableType:
     keys = Text("  ").join(
         Text.assemble((key, "bold"), (f" {action}", "dim"))
         for key, action in (KEYS_AMONG_HITS if desk.hits else KEYS).items()
@@ -72,7 +72,9 @@ def _footing(desk: Desk) -> RenderableType:
     if not desk.typed and desk.question:
         typed.append("type a class", "dim")
     rule = Rule(_line(_guess(desk.question)), align="left", style="dim")
-    return Group(rule, _choices(desk), typed, Text(printable(desk.message), "yellow"), keys)
+    return Group(
+        rule, _choices(desk, most_choices), typed, Text(printable(desk.message), "yellow"), keys
+    )
 
 
 def _guess(question: Question | None) -> str:
@@ -85,15 +87,15 @@ def _guess(question: Question | None) -> str:
     )
 
 
-def _choices(desk: Desk) -> RenderableType:
+def _choices(desk: Desk, most: int) -> RenderableType:
     choices, selected = desk.choices(), desk.selected()
     shown = [_choice(each, index == selected) for index, each in enumerate(choices)]
     if choices and choices[0].key:
         return Text("   ").join(shown)
-    first = max((selected or 0) - CHOICES_SHOWN + 1, 0)
-    more = len(shown) - first - CHOICES_SHOWN
+    first = max((selected or 0) - most + 1, 0)
+    more = len(shown) - first - most
     return Group(
-        *shown[first : first + CHOICES_SHOWN],
+        *shown[first : first + most],
         *([_line(f"and {more:,} more: type to narrow, or ↑ ↓", "dim")] if more > 0 else []),
     )
 

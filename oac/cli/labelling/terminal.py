@@ -10,6 +10,9 @@ import tty
 from collections.abc import Generator
 from contextlib import closing, suppress
 
+from rich.control import Control
+from rich.screen import Screen
+
 from oac.cli.labelling.desk import Desk
 from oac.cli.labelling.screen import draw
 from oac.cli.output import console
@@ -40,14 +43,18 @@ def label_at_terminal(job: Job, name: str, *, again: bool, hide_guess: bool) -> 
         with (
             job.refitting(),
             suppress(KeyboardInterrupt),
-            terminal.screen() as screen,
+            terminal.screen(),
             closing(_keys(sys.stdin.fileno())) as keys,
         ):
+            shown = ""
             for key in keys:
                 desk.refresh() if key is None else desk.press(key)
                 if not desk.is_open:
                     break
-                screen.update(draw(desk, terminal))
+                with terminal.capture() as frame:
+                    terminal.print(Control.home(), Screen(draw(desk, terminal)), end="")
+                if frame.get() != shown:  # redrawing would clear a selection of the text
+                    print(shown := frame.get(), end="", file=sys.stderr, flush=True)
     finally:
         desk.leave()
     with terminal.status("Fitting the model"):
