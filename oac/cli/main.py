@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import oac
-from oac.cli import job_rows, job_sheets, job_status, labelling, plan, predict, run, simulate
+from oac.cli import job_rows, job_sheets, job_status, labelling, plan, predict, run, serve, simulate
 from oac.cli.output import say
 from oac.errors import OacError
 
@@ -44,6 +44,7 @@ def _overview(
 
 app.command()(job_rows.init)
 app.command()(labelling.label)
+app.command()(serve.serve)
 app.command()(job_sheets.ask)
 app.command()(job_sheets.tell)
 app.command()(job_sheets.release)

@@ -1,0 +1,1 @@
+"""A job behind HTTP: a labelling page for people, and an API for programs."""
