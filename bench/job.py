@@ -5,16 +5,13 @@ Each command is a new process, timed from start to exit, on a made-up CSV of sup
 
 import argparse
 import csv
-import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from itertools import cycle
 from pathlib import Path
 
 from bench.command import run
+from bench.processes import run_module
 from bench.tables import markdown
 
 SIZES = (100_000, 1_000_000, 10_000_000)
@@ -44,30 +41,16 @@ def fill_in(sheet: Path) -> None:
     sheet.write_text("".join(["id,label\n", *lines]))
 
 
-def measure(*arguments: object, output: Path) -> str:
-    command = [sys.executable, "-m", "oac", *map(str, arguments)]
-    with output.open("w") as out, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=out, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            errors.seek(0)
-            raise OSError(errors.read())
-    return f"{seconds:.2f} s, {usage.ru_maxrss / 1024:.0f} MiB"
-
-
-def measure_size(count: int, folder: Path) -> list[str]:
-    data, job, sheet, out = (folder / name for name in ("data.csv", "job.oac", "todo.csv", "out"))
+def measure_size(count: int, folder: Path) -> list[object]:
+    data, job, sheet = (folder / name for name in ("data.csv", "job.oac", "todo.csv"))
     write_tickets(data, count)
-    init = measure("init", job, data, "--budget", 1000, "--id", "ticket", output=out)
+    init = run_module("oac", "init", job, data, "--budget", 1000, "--id", "ticket")
     sizes = [f"{path.stat().st_size / 2**20:,.0f} MiB" for path in (data, job)]
-    first_ask = measure("ask", job, "-n", LABELS, output=sheet)
+    first_ask = run_module("oac", "ask", job, "-n", LABELS, output=sheet)
     fill_in(sheet)
-    tell = measure("tell", job, sheet, output=out)
-    ask = measure("ask", job, "-n", LABELS, output=sheet)
-    return [f"{count:,}", *sizes, init, first_ask, tell, ask, measure("status", job, output=out)]
+    tell = run_module("oac", "tell", job, sheet)
+    ask = run_module("oac", "ask", job, "-n", LABELS)
+    return [f"{count:,}", *sizes, init, first_ask, tell, ask, run_module("oac", "status", job)]
 
 
 def main() -> None:

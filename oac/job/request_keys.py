@@ -20,7 +20,7 @@ class Request:
         self._database = database
         self._key = key
         self._stored_key = json.dumps([labeller, key])
-        self._digest = hashlib.sha256(repr(arguments).encode()).hexdigest()
+        self._digest = "" if key is None else hashlib.sha256(repr(arguments).encode()).hexdigest()
 
     def once(self, act: Callable[[], Result]) -> Result:
         """Act, or recall the plain values that acting gave. Inside a writing transaction."""

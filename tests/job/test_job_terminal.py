@@ -69,6 +69,12 @@ def test_skip_and_undo_with_the_last_of_the_budget(job, desk):
     assert (job.question(first).state, job.status().left) == ("unasked", 1)
 
 
+def test_rows_that_were_undone_come_again_in_order(job, desk):
+    ids = [press(desk, ["a"], "enter"), press(desk, "1"), press(desk, "left", "left")]
+    assert [press(desk, ["b"], "enter") for _ in ids] == ids
+    assert job.status().classes == {"b": 3}
+
+
 def test_search_labels_the_hits_and_passes_over_others_for_free(job, desk):
     job.budget = 1
     press(desk, ["/Courier"], "enter")

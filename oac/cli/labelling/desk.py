@@ -144,9 +144,11 @@ class Desk:
             self._finish(f"Row {self.question.id} is skipped.")
 
     def _undo(self) -> None:
-        self.leave()
         self.hits.clear()
         question = self._job.undo(labeller=self._name)
+        # To undo a skip, the job may have taken a later question back.
+        still_open = {each.id for each in self._job.pending()}
+        self._waiting = deque(each for each in self._waiting if each.id in still_open)
         if question is None:
             self.message = "There is nothing to undo."
         elif question.state == "pending":
@@ -159,10 +161,10 @@ class Desk:
 
     def _search(self, text: str) -> None:
         self.hits = deque(self._job.search(text, limit=MOST_HITS, unasked=True))
-        if self.hits:
-            self.leave()  # the row on show may hold the last of the budget
-        else:
+        if not self.hits:
             self.message = f"No unlabelled row holds {text!r}."
+        elif not self.status.left:
+            self.leave()  # the row on show holds the last of the budget
         self._advance()
 
     def _finish(self, message: str) -> None:
