@@ -72,7 +72,7 @@ class BatchLearner(Learner):
             classes=classes,
             schema=schema,
         )
-        if type(oracle).refusal is not Oracle.refusal:
+        if type(oracle).refusal is not Oracle.refusal:  # other classes take any row, unscreened
             encoder = ScreeningEncoder(schema, oracle)
             Asker.__init__(self, engine, encoder, self._classes, self._ledger, False)
 

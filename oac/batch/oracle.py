@@ -58,7 +58,8 @@ class Oracle(ABC):
     def fit(self, rows: Block, labels: Signs, weights: Floats) -> Classifier:
         """A classifier with the least weight of mistakes, the same one for the same input.
 
-        Labels are ±1 and weights are above 0. There may be no rows at all.
+        Labels are ±1 and weights are above 0. There may be no rows at all. A row holds each
+        feature at most once, in rising order of key, and no NaN.
         """
 
     def search(self, rows: Block) -> "Search":

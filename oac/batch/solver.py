@@ -46,10 +46,10 @@ def solve(constraints: Constraints) -> Solution:
     while True:
         dual.admit(constraints.most_violated(dual.probabilities()))
         member, violation = dual.most_violated()
-        if violation <= bounds.tolerance or iterations == bounds.max_iterations:
+        if not (violation > bounds.tolerance and iterations < bounds.max_iterations):
             break
         target = max(STILL_WORTH_A_STEP * violation, bounds.tolerance)
-        while violation > target and iterations < bounds.max_iterations:
+        while violation >= target and iterations < bounds.max_iterations:
             dual.step(member, violation)
             dual.rescale()
             iterations += 1

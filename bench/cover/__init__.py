@@ -1,0 +1,1 @@
+"""Batch ACTIVE COVER beside its baselines."""
