@@ -32,9 +32,7 @@ Embed = Annotated[
     str | None, text_option("--embed", "MODEL", "Embed text with a Hugging Face model or a folder.")
 ]
 Plot = Annotated[Path | None, text_option("--plot", "FILE", "Draw it as .png, .svg or .pdf.")]
-Workers = Annotated[
-    int | None, text_option("--workers", "N", "For a folder: processes, if not one for each core.")
-]
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use, if not all.")]
 Scheduler = Annotated[
     str | None, text_option("--scheduler", "ADDRESS", "For a folder: use this Dask cluster.")
 ]
@@ -98,6 +96,11 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     vars(gathering)["__signature__"] = inspect.Signature(parameters)
     gathering.__annotations__ = {each.name: each.annotation for each in parameters}
     return gathering
+
+
+def is_file(data: str) -> bool:
+    """Whether DATA can be read more than once."""
+    return data != "-" and Path(data).is_file()
 
 
 def check_output(path: Path, *, force: bool) -> None:

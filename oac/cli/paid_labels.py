@@ -12,6 +12,7 @@ from oac.io.stream import Stream
 from oac.io.tables.labels import label_by_looks
 from oac.io.tables.request import folded
 from oac.learner.base import Learner
+from oac.online.learners import OnlineLearner
 
 # Saving may take up to this share of the time; beside a slow labeller, that is after every label.
 SAVING_SHARE = 0.2
@@ -59,4 +60,6 @@ class PaidLabels:
         given = self._learner.options["classes"]
         if given and label not in given:
             raise InputError(f"the classes are {', '.join(map(str, given))}")
+        if not given and label not in (-1, 0, 1) and isinstance(self._learner, OnlineLearner):
+            raise InputError("this algorithm must be told its two classes: give --class for each")
         return label

@@ -1,5 +1,6 @@
 """`oac predict`: a model's labels for new rows, written as they are read."""
 
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import oac
-from oac.cli.options import AsJson, Reading, Scheduler, Workers, reads_data, text_option
+from oac.cli.options import AsJson, Reading, Scheduler, Workers, is_file, reads_data, text_option
 from oac.cli.output import progress, say
 from oac.errors import InputError
 
 if TYPE_CHECKING:
     from oac.learner.base import Learner
+
+MOST_THREADS = 8  # beyond these, reading the file sets the pace
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL_OR_JOB", help="A model's or a job's file.")]
 DataOrFolder = Annotated[
@@ -59,7 +62,8 @@ def predict(
     elif out or scheduler:
         raise InputError(f"--out and --scheduler are for a folder of parts, and {data} is not one")
     else:
-        lines = format.lines(learner, open_for(learner, data, **keywords))
+        stream = open_for(learner, data, **keywords)
+        lines = format.lines(learner, stream, threads=_threads(learner, data, workers))
     rows = _print(b"" if out else format.header(learner.classes), lines)
     if out:
         say(f"Wrote {rows:,} predictions to {out}.")
@@ -78,6 +82,13 @@ def _load(path: Path) -> tuple["Learner", str | None]:
     if not learner.classes:
         raise InputError(f"{path} has had no labels yet, so it cannot predict")
     return learner, id_column
+
+
+def _threads(learner: "Learner", data: str, workers: int | None) -> int:
+    # A pipe's rows must not wait for those after them, and embedding takes all cores by itself.
+    if not is_file(data) or learner.options.get("embed"):
+        return 1
+    return workers or min(os.cpu_count() or 1, MOST_THREADS)
 
 
 def _check_out(out: Path, data: Path) -> None:

@@ -24,6 +24,7 @@ from oac.cli.options import (
     Reading,
     Seed,
     check_result,
+    is_file,
     reads_data,
     text_option,
 )
@@ -93,7 +94,7 @@ def run(
     if stream.schema is not None and not label and labeller is None:
         raise InputError("give the column of labels with --label, or a program with --labeller")
     show_columns(stream.schema, label=label)
-    if rows is None and (algorithm == DEFAULT or labeller) and data != "-" and Path(data).is_file():
+    if rows is None and (algorithm == DEFAULT or labeller) and is_file(data):
         rows = _rehearse(stream, labelled_only=labeller is None)
     with progress("Learning") as advance:
         schema, skip = (learner.schema, learner.rows_seen) if learner else (stream.schema, 0)

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -91,6 +91,11 @@ class Source:
     def _open(self) -> io.BufferedReader:
         # A reader of our own, since a thread waiting in `sys.stdin` would hang Python's exit.
         raw: Any = self.path.open("rb", 0) if self.path else _standard_input()
+        if self.is_pipe and sys.platform == "linux":
+            import fcntl
+
+            with suppress(OSError):  # a roomier pipe gives larger batches, which cost less a row
+                fcntl.fcntl(raw.fileno(), fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
         file = io.BufferedReader(raw, CHUNK_BYTES)
         if file.peek(2).startswith(GZIP_MAGIC):
             unzipped: Any = igzip.IGzipFile(fileobj=file)  # type: ignore[no-untyped-call]

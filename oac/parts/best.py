@@ -19,7 +19,7 @@ from oac.io.tables import TableBatch
 from oac.io.tables.cells import all_as_strings
 from oac.io.tables.request import match_names
 from oac.parts.folder import list_parts
-from oac.parts.matching import batches_for, open_for
+from oac.parts.matching import batches_for, encoded, open_for
 from oac.parts.workers import map_parts
 
 if TYPE_CHECKING:
@@ -109,10 +109,12 @@ def _best_of_part(
     number, path = part
     learner: Any = oac.loads(model)
     names = [*(learner.schema.kinds if learner.schema else ()), *filter(None, [reading.get("id")])]
+    ignored = learner.schema.ignored if learner.schema else []
     generator, best, first = np.random.default_rng(number), _Candidates.none(), 1
-    for batch, block in batches_for(learner, open_for(learner, path, **reading)):
+    for batch, values in batches_for(learner, open_for(learner, path, **reading)):
         if not isinstance(batch, TableBatch):
             raise InputError(f"{path} is not a table: the best rows are chosen only from tables")
+        block = encoded(learner, values, str(path))
         merits = np.empty(len(block), _MERIT)
         merits["priority"] = learner.priority(block) if learner.classes else 0
         merits["ticket"] = generator.random(len(block))
@@ -125,10 +127,8 @@ def _best_of_part(
         # Parts may spell a name in different ways; the result has the learner's.
         spelling = {own: name for name, own in match_names(names, batch.held.column_names).items()}
         cells = all_as_strings(batch.held.take(rows)).rename_columns(spelling)
-        values = batch.rows.take(rows)
-        if learner.schema and learner.schema.used:
-            values = values.select(learner._encoder.columns or learner.schema.used)
-        best = best.best_with(_Candidates(merits[rows], values, cells), count)
+        values = values.drop_columns(set(ignored).intersection(values.column_names))
+        best = best.best_with(_Candidates(merits[rows], values.take(rows), cells), count)
     return best
 
 

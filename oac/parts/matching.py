@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import oac
+from oac.core.block import Block
 from oac.errors import InputError
 from oac.io.schema import Schema
 from oac.io.stream import Batch, Stream
@@ -26,24 +27,38 @@ def open_for(
 
 
 def batches_for(learner: Learner, stream: Stream) -> Iterator[tuple[Batch, Any]]:
-    """Each batch, with its rows as the learner has encoded them."""
-    schema, unused = learner.schema, list[str]()
-    if isinstance(stream, TableFile):
-        kinds = {} if schema is None else schema.kinds
-        needed = learner._encoder.columns or (schema.used if schema else ())
-        columns = stream.columns
-        kept = match_names([*needed, *kinds], columns).values()
-        if needed and columns != ["text"]:
-            unused = sorted(set(columns).difference(kept))
-        elif not needed:
-            unused = [name for name in stream.schema.ignored if name not in kept]
-        schema = Schema.from_kinds({**dict.fromkeys(unused, "ignore"), **kinds})
-    for batch in stream.batches(schema):
-        rows = batch.rows
-        if unused:
-            rows = rows.drop_columns(set(unused).intersection(rows.column_names))
-        try:
-            block = learner.encode(rows)
-        except InputError as error:
-            raise InputError(f"{stream.name}: {error}") from None
-        yield batch, block
+    """Each batch, with its rows in the columns that the learner reads."""
+    if not isinstance(stream, TableFile):
+        yield from ((batch, batch.rows) for batch in stream.batches(learner.schema))
+        return
+    kinds = dict(learner.schema.kinds) if learner.schema else {}
+    needed = learner.columns or (learner.schema.used if learner.schema else ())
+    column_of = match_names([*needed, *kinds], stream.columns)
+    for name in needed:
+        # A frame gave the learner this column without a kind, so its numbers came as numbers.
+        if name not in kinds and name in column_of and stream.holds_numbers(column_of[name]):
+            kinds[name] = "number"
+    spare = stream.columns if needed and stream.columns != ["text"] else stream.schema.ignored
+    unused = set(spare).difference(column_of.values())
+    is_plain_text = not needed and _takes_plain_text(learner)
+    for batch in stream.batches(Schema.from_kinds(dict.fromkeys(unused, "ignore") | kinds)):
+        rows = batch.rows.drop_columns(unused.intersection(batch.rows.column_names))
+        yield (
+            batch,
+            rows.rename_columns(["text"]) if is_plain_text and rows.num_columns == 1 else rows,
+        )
+
+
+def encoded(learner: Learner, rows: Any, file: str) -> Block:
+    try:
+        return learner.encode(rows)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _takes_plain_text(learner: Learner) -> bool:
+    try:
+        learner.encode([""])
+    except InputError:
+        return False
+    return True

@@ -1,6 +1,7 @@
 """A file's predictions as the text of CSV or JSON Lines."""
 
 import json
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+import oac
 from oac.io.csv_writing import csv_cell, csv_line
 from oac.io.label_column import Label
 from oac.io.stream import Stream
+from oac.io.tables.prefetch import map_on_threads
 from oac.learner.base import Learner
-from oac.parts.matching import batches_for
+from oac.parts.matching import batches_for, encoded
 
 DIGITS = 6
 MOST_PROBABILITIES = 1 << 21  # in memory at once, where there are many classes
@@ -35,17 +38,22 @@ class PredictionFormat:
         return b"" if self.as_json else csv_line(names).encode()
 
     def lines(
-        self, learner: Learner, stream: Stream, *, prefix: str = ""
+        self, learner: Learner, stream: Stream, *, prefix: str = "", threads: int = 1
     ) -> Iterator[tuple[int, bytes]]:
         """Pieces of text with their numbers of rows. A row with no id is `prefix` + its number."""
-        classes, first = learner.classes, 1
-        step = max(MOST_PROBABILITIES // max(len(classes), 1), 1)
+        classes = learner.classes
         write = self._json if self.as_json else self._csv
-        for batch, block in batches_for(learner, stream):
-            ids = _ids(batch.ids(), prefix, range(first, first := first + len(block)))
-            for start in range(0, len(block), step):
-                chances = learner.predict_proba_many(block[start : start + step])
-                yield len(chances), write(ids[start : start + step], chances, classes)
+        copies, model = threading.local(), learner.to_bytes(exporting=True) if threads > 1 else b""
+
+        def predict(piece: tuple[pa.Array, Any]) -> tuple[int, bytes]:
+            if not hasattr(copies, "own"):  # a learner serves one thread at a time
+                copies.own = oac.loads(model) if model else learner
+            ids, rows = piece
+            chances = copies.own.predict_proba_many(encoded(copies.own, rows, stream.name))
+            return len(chances), write(ids, chances, classes)
+
+        pieces = _pieces(learner, stream, prefix)
+        return map_on_threads(predict, pieces, threads) if threads > 1 else map(predict, pieces)
 
     def _csv(self, ids: pa.Array, chances: NDArray[Any], classes: Sequence[Label]) -> bytes:
         if not pc.all(pc.match_substring_regex(ids, _NEEDS_NO_CARE)).as_py():
@@ -69,6 +77,14 @@ class PredictionFormat:
                 record["probabilities"] = dict(zip(classes, row, strict=True))
             lines.append(f"{json.dumps(record)}\n")
         return "".join(lines).encode()
+
+
+def _pieces(learner: Learner, stream: Stream, prefix: str) -> Iterator[tuple[pa.Array, Any]]:
+    first, step = 1, max(MOST_PROBABILITIES // max(len(learner.classes), 1), 1)
+    for batch, rows in batches_for(learner, stream):
+        ids = _ids(batch.ids(), prefix, range(first, first := first + len(rows)))
+        for start in range(0, len(rows), step):
+            yield ids[start : start + step], rows[start : start + step]
 
 
 def _ids(given: list[str | None] | None, prefix: str, numbers: range) -> pa.Array:

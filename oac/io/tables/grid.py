@@ -9,7 +9,6 @@ import pyarrow as pa
 from oac.errors import InputError
 from oac.io.tables.cells import Cells, check_width, filled
 from oac.io.tables.header import is_unnamed
-from oac.io.tables.request import has_all
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 2_000_000
@@ -17,7 +16,7 @@ ROWS_SEARCHED = 100_000
 
 
 class Grid:
-    """`read` starts at the file's first row each time. Its batches may differ in their columns."""
+    """`read` starts at the file's first row each time. With `has_keys`, new columns may turn up."""
 
     def __init__(
         self,
@@ -26,10 +25,12 @@ class Grid:
         wanted: Sequence[str],
         *,
         is_pipe: bool = False,
+        has_keys: bool = False,
         delimiter: str | None = None,
     ) -> None:
         self.name = name
         self.is_pipe = is_pipe
+        self.has_keys = has_keys
         self.delimiter = delimiter
         self._read = read
         rest = iter(read())
@@ -78,8 +79,8 @@ class Grid:
             yield from () if self.is_pipe else self.batches(allow_new_columns=True)
 
     def has_later(self, column: str) -> bool:
-        batches = () if self.is_pipe else self._read()
-        return any(has_all([column], cells.table.column_names) for cells in batches)
+        batches = self._read() if self.has_keys and not self.is_pipe else ()
+        return any(column in cells.table.column_names for cells in batches)
 
     def batches(self, *, allow_new_columns: bool) -> Iterator[Cells]:
         unread, self._unread = self._unread if self.is_pipe else iter(self._read()), None

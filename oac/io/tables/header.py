@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 
 from oac.errors import InputError
-from oac.io.tables.cells import check_width
+from oac.io.tables.cells import check_width, is_missing
 from oac.io.tables.request import has_all
 
 ROWS_SEARCHED = 100
 LONGEST_NAME = 40
+YEARS = range(1900, 2100)
 
 _NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?")
 _UNNAMED = re.compile(r"column[0-9]+")
@@ -60,7 +61,7 @@ def is_unnamed(name: str) -> bool:
     return bool(_UNNAMED.fullmatch(name))
 
 
-def is_number(cell: str) -> bool:
+def _is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
@@ -94,16 +95,28 @@ def _first_of_table(rows: Sequence[Row], filled: Sequence[int]) -> int:
 
 def _data_cells(row: Row, below: Sequence[Row]) -> int:
     """How many cells are numbers above numbers, or recur further down their column."""
-    found = 0
-    for position, cell in enumerate(row):
-        column = [other[position] for other in below if position < len(other) and other != row]
-        if cell and (cell in column or (is_number(cell) and any(map(is_number, column)))):
-            found += 1
-    return found
+    return sum(
+        cell in column or (_is_number(cell) and any(map(_is_number, column)))
+        for cell, column in _with_columns(row, below)
+    )
 
 
 def _is_data_itself(row: Row, below: Sequence[Row]) -> bool:
     whole = [int(cell) for cell in row if cell.isascii() and cell.isdigit() and len(cell) < 10]
-    if len(whole) > 1 and whole == list(range(whole[0], whole[0] + len(whole))):
-        return False  # positions or years
-    return len(row) > 1 and 2 * _data_cells(row, below) >= len(row)
+    are_positions = all(later == number + 1 for number, later in pairwise(whole))
+    are_years = whole == sorted(set(whole)) and all(number in YEARS for number in whole)
+    if len(row) < 2 or (len(whole) > 1 and (are_positions or are_years)):
+        return False
+    for cell, column in _with_columns(row, below):
+        if column and not (_is_number(cell) or is_missing(cell)) and all(map(_is_number, column)):
+            return False
+    has_long_text = max(map(len, row)) > LONGEST_NAME
+    return 2 * _data_cells(row, below) + has_long_text > len(row)
+
+
+def _with_columns(row: Row, below: Sequence[Row]) -> Iterator[tuple[str, list[str]]]:
+    """Each filled cell, with the filled cells under it."""
+    others = [other for other in below if other != row]
+    for at, cell in enumerate(row):
+        if cell:
+            yield cell, [other[at] for other in others if at < len(other) and other[at]]

@@ -91,8 +91,8 @@ class NumberReader:
             return cls(".", ".", unit)
         if shown == {","} and (delimiter not in (",", None) or (own and delimiter)):
             return cls(",", ",", unit)
-        if own:
-            return cls(None, None if "." in own else ",", unit)
+        if own or (shown == {","} and delimiter is None):
+            return cls(None, "," if shown == {","} else None, unit)
         if delimiter == ";":
             return cls(None, ",", unit)
         return cls(".", "." if delimiter == "," and not shown else None, unit)

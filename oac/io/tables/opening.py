@@ -41,11 +41,13 @@ def open_table(
     elif format == "jsonl":
         read = partial(read_json, source)
     elif format == "text":
-        read = lambda: data_rows(read_lines(source))  # noqa: E731
+        read = partial(read_lines, source)
     else:
         text = DelimitedText(source, wanted)
         read, delimiter = partial(data_rows, text), text.delimiter
-    return TableFile(Grid(name, read, wanted, is_pipe=is_pipe, delimiter=delimiter), request)
+    has_keys = format == "jsonl"
+    grid = Grid(name, read, wanted, is_pipe=is_pipe, has_keys=has_keys, delimiter=delimiter)
+    return TableFile(grid, request)
 
 
 def from_arrow(table: pa.Table, *, name: str = "the table", **keywords: Any) -> TableFile:

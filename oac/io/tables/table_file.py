@@ -1,7 +1,6 @@
 """A table as a stream: each column gets a kind, and every cell is held to it."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -14,11 +13,12 @@ from oac.io.frames import row_at
 from oac.io.label_column import LabelColumn
 from oac.io.schema import Schema
 from oac.io.stream import Batch, Stream
-from oac.io.tables.cells import BadCellError, Cells, all_as_strings, as_strings
+from oac.io.tables.cells import BadCellError, Cells, all_as_strings, as_strings, filled, first_cast
 from oac.io.tables.conventions import Conventions, Reader
 from oac.io.tables.grid import Grid
 from oac.io.tables.kinds import IDENTIFIER, ColumnSample, read_presumed_text
 from oac.io.tables.labels import LabelReader
+from oac.io.tables.prefetch import one_ahead
 from oac.io.tables.request import Request, match_names, no_such_column
 from oac.io.tables.vectors import VectorReader
 
@@ -97,6 +97,10 @@ class TableFile(Stream):
             if len(cells):
                 yield Cells(all_as_strings(cells.table), cells.place)
 
+    def holds_numbers(self, column: str) -> bool:
+        """Whether its first cells are all plain numbers, whatever kind it was given."""
+        return first_cast(filled(self._grid.sample[column]), [pa.float64()]) is not None
+
     def count(self) -> int:
         return sum(map(len, self._grid.batches(allow_new_columns=True)))
 
@@ -113,14 +117,16 @@ class TableFile(Stream):
                 continue
             if grid.columns == ["text"] and request.schema.used == [name]:
                 column_of[name] = "text"
-            elif grid.has_later(name):
+            elif (grid.has_keys and grid.is_pipe and name in request.ignore) or grid.has_later(
+                name
+            ):
                 grid.expect(column_of.setdefault(name, name))
             else:
                 raise no_such_column(self.name, name, grid.columns)
         return column_of
 
     def _ahead(self, items: Iterator[Item]) -> Iterator[Item]:
-        return items if self._grid.is_pipe else _one_ahead(items)
+        return items if self._grid.is_pipe else one_ahead(items)
 
     def _readers(self, schema: Schema) -> dict[str, tuple[str, Reader]]:
         """For each column but the label: the name that it goes by, and its reader."""
@@ -138,6 +144,8 @@ class TableFile(Stream):
         return readers
 
     def _typed(self, batches: Iterator[Cells], schema: Schema) -> Iterator[TableBatch]:
+        if not (self._vectors or schema.used or self.schema.used):
+            raise InputError(f"{self.name} has no column left to learn from")
         readers = self._readers(schema)
         if self.label is not None:
             first = self._grid.sample[self.label]
@@ -153,8 +161,6 @@ class TableFile(Stream):
 
     def _batch(self, cells: Cells, values: dict[str, Any]) -> TableBatch:
         labels = None if self.label is None else values.pop(self.label)
-        if not values:
-            raise InputError(f"{self.name} has no column but the label to learn from")
         return TableBatch.of(pa.table(values), labels, cells.table, self.id, cells.place)
 
 
@@ -181,16 +187,3 @@ def _ids(table: pa.Table, column: str | None) -> list[str | None] | None:
     if column is None:
         return None
     return [text or None for text in pc.utf8_trim_whitespace(as_strings(table[column])).to_pylist()]
-
-
-def _one_ahead(items: Iterator[Item]) -> Iterator[Item]:
-    """Prepare the next item on another thread.
-
-    Arrow aborts the program if Python exits under it, so this thread cannot be a daemon, as those
-    of `map_ahead` are; and so it must never wait on a pipe.
-    """
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = thread.submit(next, items, None)
-            yield item

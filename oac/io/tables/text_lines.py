@@ -11,8 +11,10 @@ def read_lines(source: Source) -> Iterator[Cells]:
     line = 1
     try:
         for chunk in source.lines():
-            rows = [[text.decode()] for text in chunk.splitlines()]
-            numbers = range(line, line := line + len(rows))
+            texts = [text.decode() for text in chunk.splitlines()]
+            numbers = [number for number, text in enumerate(texts, line) if text.strip()]
+            rows = [[texts[number - line]] for number in numbers]
             yield Cells.of_rows(["text"], rows, f"{source.name}, line", numbers)
+            line += len(texts)
     except NextLineError as error:
         raise InputError(f"{source.name}, line {line}: {error}") from None

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from oac.errors import InputError
 from oac.io.tables.cells import Cells
+from oac.io.tables.header import is_unnamed
 from oac.io.tables.numbers import parse_number
 
 TOTAL_WORDS = frozenset(
@@ -44,21 +45,20 @@ def data_rows(batches: Iterable[Cells]) -> Iterator[Cells]:
 
 
 def _without_filler(cells: Cells) -> Cells:
-    is_empty = is_header = pa.scalar(True)
+    is_empty, is_header = pa.scalar(True), pa.scalar(cells.table.num_columns > 1)
     for name, column in zip(cells.table.column_names, cells.table.columns, strict=True):
-        is_blank = pc.or_kleene(column.is_null(), pc.utf8_is_space(column))
-        is_empty = pc.and_(is_empty, is_blank)
-        is_name = pc.or_kleene(is_blank, pc.equal(pc.ascii_trim_whitespace(column), name))
-        is_header = pc.and_(is_header, is_name)
-        if not pc.any(is_header).as_py():
+        texts = pc.utf8_trim_whitespace(column).fill_null("")
+        is_empty = pc.and_(is_empty, pc.equal(texts, ""))
+        is_header = pc.and_(is_header, pc.equal(texts, "" if is_unnamed(name) else name))
+        if not pc.any(is_filler := pc.or_(is_empty, is_header)).as_py():
             return cells
-    is_filler = is_header if cells.table.num_columns > 1 else is_empty
     return cells.take(np.flatnonzero(~is_filler.to_numpy()).tolist())
 
 
 def _ends_with_totals(table: pa.Table) -> bool:
-    texts = (text for column in table.columns if (text := column[-1].as_py()))
-    if next(texts, "").strip(" :").lower() not in TOTAL_WORDS:
+    filled = (column for column in table.columns if column[-1].as_py())
+    first = next(filled)
+    if first[-1].as_py().strip(" :").lower() not in TOTAL_WORDS:
         return False
-    numbers = [parse_number(text) for text in texts]
-    return bool(numbers) and all(numbers)
+    numbers = [parse_number(column[-1].as_py()) for column in filled]
+    return bool(numbers) and all(numbers) and first.index(first[-1]).as_py() == len(first) - 1
