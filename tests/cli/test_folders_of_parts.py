@@ -155,6 +155,7 @@ def test_a_cluster_outlives_a_worker(oac_command, job, learner, folder, cluster,
         return oac_command("predict", job, folder, f"--{name}", value).out
 
     with cluster.get_client() as client:
+        client.wait_for_workers(2, timeout=60)
         client.register_plugin(DiesAtItsSecondTask(), name="killer")
     assert result(scheduler=cluster.scheduler_address) == result(workers=1)
     assert grave.exists()
