@@ -1,6 +1,6 @@
 """An encoder that adds, to each row that holds text, the embedding of that text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -47,6 +47,10 @@ class EmbeddingEncoder(Encoder):
         if not np.isfinite(matrix).all():
             raise InputError("the vectors must be finite")
         return with_vectors(block, matrix)
+
+    def _of_iterable(self, rows: Iterable[Row], most: int) -> Iterator[Piece]:
+        # Texts are read after the whole piece, and a generator may refill one dict for every row.
+        return super()._of_iterable((dict(row) if type(row) is dict else row for row in rows), most)
 
     def _embedded(self, piece: Piece) -> Piece:
         texts = list(self._texts_in(piece))

@@ -92,6 +92,7 @@ def _add_labelling(router: APIRouter, job: Job) -> None:
     @router.post("/offer")
     def offer(body: bodies.Offering) -> Offer:
         """Add rows from a live stream. Those worth a label come back as open questions."""
+        bodies.check_columns(body.rows, job.settings)
         return job.offer(body.rows, labeller=body.labeller, key=body.key, ask_rate=body.ask_rate)
 
 
@@ -99,6 +100,7 @@ def _add_looking(router: APIRouter, job: Job, name: str) -> None:
     @router.post("/predict")
     def predict(body: bodies.Predict) -> list[Prediction]:
         """Labels and probabilities from the latest model. The rows are not kept."""
+        bodies.check_columns(body.rows, job.settings)
         return job.predict(body.rows)
 
     @router.get("/job")

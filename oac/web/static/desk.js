@@ -140,8 +140,9 @@ export class Desk extends EventTarget {
 
   #receive(path, body, reply) {
     if (path === "ask") {
-      const isNew = (row) => isOpen(row) && !this.hand.some(({ id }) => id === row.id);
-      this.hand.push(...reply.filter(isNew).map(held));
+      const isNew = (row) => !this.hand.some(({ id }) => id === row.id);
+      const isOurs = (row) => isOpen(row) && row.labeller === body.labeller; // a retry may come late
+      this.hand.push(...reply.filter(isNew).filter(isOurs).map(held));
       this.dry = reply.length < body.n;
     } else if (path === "ask-for" || (path === "undo" && reply && isOpen(reply))) {
       this.#putFirst(reply);

@@ -32,6 +32,9 @@ export const count = (number) => number.toLocaleString("en");
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1).replace(/\.?$/, ".");
 
+/** The row is where focus rests: there the digits choose classes, and the arrows scroll. */
+export const focusRow = () => byId("row").focus({ preventScroll: true, focusVisible: false });
+
 export function say(text) {
   byId("said").textContent = text;
 }

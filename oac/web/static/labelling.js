@@ -1,7 +1,7 @@
 // The labelling view: one row, the classes, and the keys.
 
 import { get } from "./api.js";
-import { byId, element, redraw, say, sentence, warn } from "./dom.js";
+import { byId, element, focusRow, redraw, say, sentence, warn } from "./dom.js";
 import { Picker } from "./picker.js";
 import { fullRow } from "./rows.js";
 
@@ -39,7 +39,8 @@ export class Labelling {
     if (!this.#desk.hasUnsaved) this.#added = [];
     this.#picker.setClasses([...new Set([...job.classes, ...this.#added])]);
     if (!this.#desk.current) {
-      this.#leftOpen = status.pending ? await get("pending", { labeller: this.#desk.labeller }) : [];
+      const mayHaveLeft = status.pending && !this.#desk.hasUnsaved;
+      this.#leftOpen = mayHaveLeft ? await get("pending", { labeller: this.#desk.labeller }) : [];
       if (!status.stopped) this.#desk.topUp();
     }
     this.#draw();
@@ -81,7 +82,9 @@ export class Labelling {
     if (event.key === "Escape") {
       if (!isEditing && !byId("cancel").hidden) return this.#desk.putBack();
       this.#picker.clear();
-      byId("class-filter").blur();
+      focusRow();
+    } else if (event.key === "PageDown" || event.key === "PageUp") {
+      byId("row").scrollBy(0, (event.key === "PageUp" ? -0.8 : 0.8) * byId("row").clientHeight);
     } else if (id && !isEditing) {
       if (!byId(id).hidden) byId(id).click();
     } else if (!this.#desk.current || !this.#picker.press(event)) {

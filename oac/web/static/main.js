@@ -2,7 +2,7 @@
 
 import { bindTo, get, newKey } from "./api.js";
 import { Desk } from "./desk.js";
-import { byId, count } from "./dom.js";
+import { byId, count, focusRow } from "./dom.js";
 import { History } from "./history.js";
 import { Labelling } from "./labelling.js";
 import { startDownloads, updateProgress } from "./progress.js";
@@ -24,7 +24,7 @@ let isOutdated = false;
 function open(question) {
   location.hash = "#label";
   desk.open(question);
-  document.activeElement.blur();
+  focusRow();
   scrollTo(0, 0);
 }
 
@@ -71,6 +71,7 @@ byId("name-form").onsubmit = (event) => {
   desk.rename(byId("name-text").value.trim());
   showName();
   byId("name").close();
+  focusRow();
   refresh();
 };
 byId("open-keys").onclick = () => byId("keys").showModal();

@@ -1,10 +1,11 @@
 // Choosing a class: by its digit, by a click, or by typing part of its name.
 
-import { byId, element, percent, redraw } from "./dom.js";
+import { byId, element, focusRow, percent, redraw } from "./dom.js";
 
 const DIGITS = [..."1234567890"];
 const MOST_SHOWN = 200;
 
+const alphabet = new Intl.Collator("en", { numeric: true });
 const folded = (label) => String(label).toLowerCase().replace(/[\s_]+/g, " ").trim();
 
 export class Picker {
@@ -52,7 +53,7 @@ export class Picker {
   reset(guess) {
     this.#guess = guess;
     this.clear();
-    if (this.#hasDigits && this.#classes.length > 1) this.#input.blur();
+    if (this.#hasDigits && this.#classes.length && document.activeElement === this.#input) focusRow();
   }
 
   clear() {
@@ -63,9 +64,9 @@ export class Picker {
   /** Whether the key meant something here. */
   press({ key, target }) {
     const isTyping = target === this.#input;
-    const byDigit = this.#hasDigits && this.#classes.find((label) => this.#digitOf(label) === key);
-    if (!isTyping && this.#hasDigits && DIGITS.includes(key) && this.#classes.length) {
-      if (byDigit !== undefined) this.#choose(byDigit, false);
+    const byDigit = this.#classes.find((label) => this.#digitOf(label) === key);
+    if (!isTyping && this.#hasDigits && byDigit !== undefined) {
+      this.#choose(byDigit, false);
     } else if (key === "Enter" && !target.closest("button, a")) {
       this.#take(this.#options[this.#marked]);
     } else if (isTyping && (key === "ArrowDown" || key === "ArrowUp")) {
@@ -96,7 +97,7 @@ export class Picker {
     };
     const options = this.#classes
       .filter((label) => wanted.split(" ").every((word) => folded(label).includes(word)))
-      .sort((one, other) => place(one) - place(other))
+      .sort((one, other) => place(one) - place(other) || alphabet.compare(one, other))
       .slice(0, MOST_SHOWN)
       .map((label) => ({ label, isNew: false }));
     const isNew = wanted && !this.#classes.some((label) => folded(label) === wanted);

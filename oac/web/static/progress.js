@@ -51,7 +51,7 @@ function bars(counts) {
     element(
       "tr",
       {},
-      element("th", { scope: "row", dir: "auto" }, name),
+      element("th", { scope: "row", dir: "auto", title: name }, name),
       element("td", { "aria-hidden": true }, element("progress", { value, max: entries[0][1] || 1 })),
       element("td", {}, count(value)),
     );

@@ -1,0 +1,183 @@
+"""The HTTP API, as a program uses it."""
+
+import csv
+import io
+
+import pytest
+from fastapi.testclient import TestClient
+
+import oac
+from oac.job import StorageError
+from oac.web.app import create_app
+from tests.web.serving import truth
+
+
+def post(client, call, **body):
+    response = client.post(f"/api/{call}", json=body)
+    assert response.is_success, response.text
+    return response.json() if response.content else None
+
+
+def ids_of(questions):
+    return [question["id"] for question in questions]
+
+
+def label(client, count):
+    ids = ids_of(post(client, "ask", n=count, key="label"))
+    post(client, "tell", answers=[{"id": id, "label": truth(id)} for id in ids])
+    return ids
+
+
+def test_from_asking_to_predicting_and_downloading(client):
+    ids = label(client, 12)
+    status = client.get("/api/status").json()
+    assert (status["spent"], status["pending"], status["left"]) == (12, 0, 18)
+    rows = [{"message": "a free prize", "amount": 3}, {"message": "lunch today", "amount": 3}]
+    assert [each["label"] for each in post(client, "predict", rows=rows)] == ["spam", "ham"]
+    assert post(client, "predict", rows=rows[0])[0]["label"] == "spam"
+    sheet = csv.DictReader(io.StringIO(client.get("/api/labels.csv").text))
+    assert {line["id"]: line["label"] for line in sheet} == {id: truth(id) for id in ids}
+    assert oac.loads(client.get("/api/model").content).predict_one(rows[1]) == "ham"
+
+
+def test_a_retried_request_spends_once(client, job):
+    first = post(client, "ask", n=2, key="a")
+    assert post(client, "ask", n=2, key="a") == first
+    answers = [{"id": id, "label": "spam"} for id in ids_of(first)]
+    assert [post(client, "tell", answers=answers)["added"] for _ in range(2)] == [2, 0]
+    assert post(client, "undo", key="u") == post(client, "undo", key="u")
+    assert (job.status().spent, job.status().pending) == (1, 1)
+
+    rows = [{"id": f"new{index}", "message": "a prize", "amount": 1} for index in range(3)]
+    offered = post(client, "offer", rows=rows, key="o", ask_rate=1)
+    assert post(client, "offer", rows=rows, key="o", ask_rate=1) == offered
+    assert ids_of(offered["questions"]) == offered["ids"] == ["new0", "new1", "new2"]
+    assert (job.status().rows, job.status().pending) == (63, 4)
+
+
+def test_two_labellers_may_use_the_same_key(client):
+    one, other = (post(client, "ask", key="1", labeller=name) for name in ("one", "other"))
+    assert ids_of(one) != ids_of(other)
+    assert ids_of(client.get("/api/pending?labeller=one").json()) == ids_of(one)
+
+
+def test_a_row_that_is_open_goes_to_nobody_else(client):
+    post(client, "ask-for", id="r3", labeller="one")
+    refused = client.post("/api/ask-for", json={"id": "r3", "labeller": "other"})
+    assert (refused.status_code, refused.json()["detail"]) == (409, "row r3 is open with one")
+    post(client, "release", ids="r3", labeller="one")
+    assert post(client, "ask-for", id="r3", labeller="other")["labeller"] == "other"
+
+
+def test_a_single_offered_row_can_wait_for_people(client):
+    row = {"id": "late", "message": "an unusual zebra", "amount": None}
+    assert post(client, "offer", rows=row, key="k", ask_rate=0) == {
+        "ids": ["late"],
+        "questions": [],
+    }
+    assert ids_of(client.get("/api/search?text=ZEBRA").json()) == ["late"]
+
+
+def test_the_budget_is_hard_and_a_skip_returns_to_it(client):
+    ids = ids_of(post(client, "ask", n=100, key="all"))
+    assert len(ids) == 30
+    assert post(client, "ask", key="more") == []
+    unasked = next(f"r{index}" for index in range(60) if f"r{index}" not in ids)
+    assert client.post("/api/ask-for", json={"id": unasked}).status_code == 409
+    post(client, "skip", id=ids[0])
+    assert len(post(client, "ask", n=5, key="again")) == 1
+
+
+def test_rows_that_measure_the_error_come_without_a_guess(client, job):
+    label(client, 8)
+    job.refit()
+    questions = post(client, "ask", n=22, key="rest")
+    assert {each["guess"] for each in questions if each["measures"]} == {None}
+    assert {each["guess"] for each in questions if not each["measures"]} == {"spam", "ham"}
+
+
+@pytest.mark.parametrize("value", [0, True, "007"])
+def test_labels_keep_their_type(client, value):
+    (id,) = ids_of(post(client, "ask", key="k"))
+    post(client, "tell", answers={"id": id, "label": value})
+    (told,) = client.get("/api/history").json()
+    assert (told["label"], type(told["label"])) == (value, type(value))
+    assert list(client.get("/api/status").json()["classes"].values()) == [1]
+
+
+@pytest.mark.parametrize(
+    ("call", "body", "status", "words"),
+    [
+        ("ask", "{}", 422, "key: Field required"),
+        ("ask", '{"key": "k", "n": 0}', 422, "body.n"),
+        ("ask", '{"key": "k", "count": 3}', 422, "body.count"),
+        ("ask", '{"key": "k", "expire_after": NaN}', 422, "expire_after"),
+        ("ask", '{"key": ', 422, "JSON"),
+        ("tell", '{"answers": {"id": "r1", "label": 1.5}}', 422, "label"),
+        ("tell", '{"answers": {"id": "nope", "label": "a"}}', 404, "nope"),
+        ("tell", '{"answers": {"id": "r1", "label": "a"}}', 404, "never asked"),
+        ("tell", '{"answers": {"id": "r0", "label": " "}}', 422, "label"),
+        ("tell", r'{"answers": {"id": "r0", "label": "\ud800"}}', 422, ""),
+        ("skip", '{"id": 99999999999999999999999}', 404, "999"),
+        ("offer", '{"key": "k", "rows": {"id": "r1", "message": "a", "amount": 1}}', 422, "r1"),
+        (
+            "offer",
+            '{"key": "k", "rows": {"id": "x", "message": "a", "amount": "b"}}',
+            422,
+            "amount",
+        ),
+        ("offer", r'{"key": "k", "rows": {"id": "x", "message": "\ud800", "amount": 1}}', 422, ""),
+        ("offer", '{"key": "k", "rows": {"id": "x", "message": "a", "amount": 1e999}}', 422, ""),
+        ("offer", '{"key": "k", "rows": []}', 422, "rows"),
+        (
+            "offer",
+            '{"key": "k", "rows": {"id": "x", "mesage": "a", "amount": 1}}',
+            422,
+            "'message'",
+        ),
+        ("predict", '{"rows": [{"message": "a"}, {"mesage": "a", "amount": 1}]}', 422, "rows.1"),
+        ("predict", '{"rows": {}}', 422, "'message'"),
+        ("predict", '{"rows": "hello"}', 422, "label"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(client, job, call, body, status, words):
+    job.ask_for("r0")
+    before = job.status()
+    response = client.post(
+        f"/api/{call}", content=body, headers={"Content-Type": "application/json"}
+    )
+    assert response.status_code == status
+    assert words in response.json()["detail"]
+    assert (job.status().rows, job.status().left, job.status().spent) == (60, before.left, 0)
+
+
+def test_a_string_is_a_row_and_never_a_path(tmp_path):
+    private = tmp_path / "private.txt"
+    private.write_text("some private words\n")
+    with oac.Job.create(tmp_path / "texts.oac", ["one text", "another text"], budget=2) as job:
+        client = TestClient(create_app(job), "http://localhost", client=("127.0.0.1", 1))
+        (id,) = post(client, "offer", rows=str(private), key="k")["ids"]
+        assert list(job.question(id).cells.values()) == [str(private)]
+
+
+def test_a_request_meant_for_another_job_is_refused(client, job):
+    for uid, status in (("another", 412), (job.settings.uid, 200)):
+        response = client.post("/api/ask", json={"key": uid}, headers={"Oac-Job": uid})
+        assert response.status_code == status
+    assert job.status().pending == 1
+
+
+def test_a_failing_disk_is_worth_a_retry(client, job, monkeypatch):
+    def fail(*_, **__):
+        raise StorageError("the disk is full")
+
+    monkeypatch.setattr(job, "skip", fail)
+    response = client.post("/api/skip", json={"id": "r0"})
+    assert (response.status_code, response.json()) == (503, {"detail": "the disk is full"})
+
+
+def test_openapi_describes_the_calls(client):
+    description = client.get("/openapi.json").json()
+    calls = {"ask", "tell", "skip", "predict", "status", "offer"}
+    assert {f"/api/{call}" for call in calls} <= set(description["paths"])
+    assert description["components"]["schemas"]["Ask"]["required"] == ["key"]
