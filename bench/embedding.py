@@ -1,5 +1,6 @@
 """Test error against labels on three sets of texts, with and without sentence embeddings."""
 
+import argparse
 import hashlib
 from functools import cache
 from pathlib import Path
