@@ -10,15 +10,16 @@ from oac.auto.arrays import Floats, Integers
 from oac.auto.columns import Columns, raw_values
 from oac.auto.words import Words, count_rows, sparse_product
 from oac.core.block import CATEGORY, NUMBER, SUBWORD, WORD, Block
+from oac.io.embedding import FIRST_VECTOR_KEY
 
 MAX_COLUMNS = 2048
 MAX_COMMON_WORDS = 1 << 16
 TABLE_ROWS = 2048  # enough to place a column's median and spread
 TOPICS = 64
+MANY_TOPICS = 128
 SUBWORD_SHARE = 0.5
+SUBWORDS_A_WORD = 7
 POWER = 2
-WEIGHTED = 1.0
-LP = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +27,16 @@ class Basis:
     columns: Columns
     words: Words  # those that two or more rows hold
     table: Floats  # some of the sample's rows, as columns
+    variances: Floats  # of the columns
+    origin: Floats  # where a column is mostly absent, what it then reads; elsewhere 0
+    is_embedding: NDArray[np.bool_]  # which columns are elements of a sentence embedding
 
 
-def fit_basis(rows: Sequence[Block], seed: int) -> Basis:
+def topics_for(classes: int) -> int:
+    return TOPICS if classes <= 8 else MANY_TOPICS
+
+
+def fit_basis(rows: Sequence[Block], topics: int, seed: int) -> Basis:
     """The basis of a sample whose rows are in random order."""
     sample = Block.concatenate(rows)
     keys, counts = count_rows(sample)
@@ -37,7 +45,7 @@ def fit_basis(rows: Sequence[Block], seed: int) -> Basis:
     numbers_are_words = _is_vocabulary(keys[keys < CATEGORY], counts[keys < CATEGORY], len(sample))
     is_column = keys < WORD
     if numbers_are_words:
-        is_column &= (keys >= CATEGORY) | (counts >= max(0.95 * len(sample), 30))
+        is_column &= (keys >= FIRST_VECTOR_KEY) | (counts >= max(0.95 * len(sample), 30))
     is_column &= np.cumsum(is_column) <= MAX_COLUMNS
     columns = _fit_columns(np.sort(keys[is_column]), sample[:TABLE_ROWS])
     is_common = ~is_column & (counts > 1)
@@ -48,7 +56,13 @@ def fit_basis(rows: Sequence[Block], seed: int) -> Basis:
         sample,
         takes_numbers=numbers_are_words or len(columns.slots) == MAX_COLUMNS,
     )
-    return Basis(columns, _with_topics(words, sample, seed), columns.read(sample[:TABLE_ROWS]))
+    table = columns.read(sample[: TABLE_ROWS // 2])
+    flags = np.zeros(len(columns) - len(columns.slots), bool)
+    is_embedding = np.append(_is_embedding(columns.arrays["keys"]), flags)
+    words = _with_topics(words, sample, topics, seed)
+    absent = columns.read(Block(np.zeros(2), np.empty(0), np.empty(0)))[0]
+    origin = np.where((table == absent).mean(axis=0) > 0.5, absent, 0)
+    return Basis(columns, words, table, table.var(axis=0), origin, is_embedding)
 
 
 def with_words_of(block: Block, basis: Basis) -> Words:
@@ -64,6 +78,10 @@ def with_words_of(block: Block, basis: Basis) -> Words:
         keys=np.concatenate([arrays["keys"], np.sort(new)]),
         rarity=np.concatenate([arrays["rarity"], np.full(len(new), unknown_rarity)]),
     )
+
+
+def _is_embedding(keys: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    return (keys >= FIRST_VECTOR_KEY) & (keys < CATEGORY)
 
 
 def _is_vocabulary(keys: NDArray[np.uint32], counts: Integers, rows: int) -> bool:
@@ -87,6 +105,9 @@ def _fit_columns(keys: NDArray[np.uint32], sample: Block) -> Columns:
     is_binary = ((raw == 0) | (raw == 1)).all(axis=0)
     median, spread = np.zeros(raw.shape[1]), np.ones(raw.shape[1])
     median[~is_binary], spread[~is_binary] = _median_and_spread(raw[:, ~is_binary])
+    # An embedding's angles are its meaning, so its elements share one scale and stay straight.
+    embedding = np.flatnonzero(_is_embedding(keys))
+    median[embedding], spread[embedding] = 0, 1
     inverse_spread = 1 / spread.clip(1e-37)
     tamed = Columns(
         keys, flagged, median, inverse_spread, np.zeros_like(median), np.ones_like(median)
@@ -94,6 +115,7 @@ def _fit_columns(keys: NDArray[np.uint32], sample: Block) -> Columns:
     mean, deviation = tamed.mean(axis=0), tamed.std(axis=0)
     # Standardising a rare 0/1 column would make its few rows outliers, so it goes only half way.
     deviation = np.where(is_binary, np.sqrt(deviation / 2), deviation)
+    deviation[embedding] = np.linalg.norm(deviation[embedding]) / np.sqrt(max(len(embedding), 1))
     varies = np.ptp(tamed, axis=0) > 0
     scale = np.where(varies, 1 / deviation.clip(1e-3), 1)
     return Columns(keys, flagged, median, inverse_spread, mean, scale)
@@ -123,18 +145,21 @@ def _fit_words(
 ) -> Words:
     rarity = np.log((len(sample) + 2) / (np.append(counts, 0.5) + 1))
     if takes_numbers and (sample.values % 1 > 0).mean() > 0.5:
-        rarity **= WEIGHTED
-    share = SUBWORD_SHARE if (sample.keys >= SUBWORD).any() else 0
+        rarity **= 0.3  # fractions are not counts: most likely they are weighted already
+    # Only the start of a long text has sub-words, so they count by how much they cover.
+    subwords = np.count_nonzero(sample.keys >= SUBWORD)
+    words = np.count_nonzero(sample.keys >= WORD) - subwords
+    share = SUBWORD_SHARE * min(1, subwords / (SUBWORDS_A_WORD * words + 1))
     settings = np.array([rarity[-1], np.sqrt(1 - share), np.sqrt(share), takes_numbers])
     return Words(columns.slots, keys, rarity[:-1], settings, np.empty((0, 0)), np.empty(0))
 
 
-def _with_topics(words: Words, sample: Block, seed: int) -> Words:
+def _with_topics(words: Words, sample: Block, most: int, seed: int) -> Words:
     """Latent semantic analysis by subspace iteration (Halko et al. 2011) on the centred bags.
 
     Each direction is scaled by its singular value, so that the main topics count the most.
     """
-    count = min(TOPICS, len(sample) // 3, len(words))
+    count = min(most, len(sample) // 3, len(words))
     if count == 0:
         return words
     bags, _ = words.read(sample)

@@ -3,39 +3,42 @@
 import numpy as np
 
 from oac.auto.arrays import TILE, Floats
-from oac.auto.kernel import Kernel
+from oac.auto.basis import Basis
+from oac.auto.kernel import Kernel, invert_lower, placed
 
 SHARPNESS = 2.0  # a bump falls to exp(−this) at the median distance between two rows
 NEIGHBOURS = 2
-NEIGHBOUR_POOL = 1024
-WHITE = 0.25
-WH2 = 0.05
-BASE_CENTRES = 256
-MAX_CENTRES = 512
+FEW_CENTRES = 256  # and a tile more for each 512 labels
+MOST_CENTRES = 512
 
 
 def fit_kernel(
-    labelled: Floats, table: Floats, relevance: Floats, random: np.random.Generator
+    basis: Basis, labelled: Floats, relevance: Floats, random: np.random.Generator
 ) -> Kernel:
     """Bumps near some of the labelled rows, with each column stretched by its relevance."""
-    table = table[:NEIGHBOUR_POOL]
-    stretch = np.sqrt(relevance)
-    mixing = _half_whitening(table * stretch)
-
-    def place(rows: Floats) -> Floats:
-        placed: Floats = (rows * stretch) @ mixing if len(mixing) else rows * stretch
-        return placed
-
-    points = place(table)
+    table, stretch = basis.table, np.sqrt(relevance)
+    mixing = _half_whitening(table, stretch)
+    points = placed(table, stretch, mixing)
     typical = max(
-        np.median(square_distances(points[:64], points[-64:])), 0.2 * points.var(axis=0).sum()
+        np.median(square_distances(points[:64], points[-64:])), 0.2 * basis.variances @ relevance
     )
     if typical < 1e-9:
-        return Kernel(stretch, mixing, table[:0])
-    count = min(BASE_CENTRES + len(labelled) // 512 * TILE, MAX_CENTRES)
+        return Kernel(basis.origin, stretch, mixing, table[:0])
+    count = min(FEW_CENTRES + len(labelled) // 512 * TILE, MOST_CENTRES)
     seeds = labelled[random.permutation(len(labelled))[:count]]
-    centres = _averages(seeds, place(seeds), table, points)
-    return Kernel(stretch * np.sqrt(SHARPNESS / typical), mixing, centres)
+    centres = _averages(seeds, placed(seeds, stretch, mixing), table, points)
+    return Kernel(basis.origin, stretch * np.sqrt(SHARPNESS / typical), mixing, centres)
+
+
+def whitening_of(kernel: Kernel) -> Floats:
+    """Nyström's map: bumps times its transpose have the kernel as their inner product."""
+    gram = kernel.read(kernel.arrays["centres"]).astype(np.float64)
+    gram[np.diag_indices_from(gram)] += 2e-3
+    try:
+        return invert_lower(np.linalg.cholesky(gram))
+    except np.linalg.LinAlgError:  # rounding, among centres far out that nearly coincide
+        gram[np.diag_indices_from(gram)] += 1
+        return invert_lower(np.linalg.cholesky(gram))
 
 
 def square_distances(first: Floats, second: Floats) -> Floats:
@@ -45,13 +48,13 @@ def square_distances(first: Floats, second: Floats) -> Floats:
     return np.maximum(distances, 0, out=distances)
 
 
-def _half_whitening(rows: Floats) -> Floats:
+def _half_whitening(rows: Floats, stretch: Floats) -> Floats:
     """Covariance^(−1/4): it brings out small differences between columns that move together."""
     width = rows.shape[1]
     if not 1 < width <= TILE:
         return np.empty((0, width), np.float32)
-    variances, axes = np.linalg.eigh(rows.T @ rows / len(rows))
-    scales = (variances.clip(0) + WH2 * variances.mean() + 1e-9) ** -WHITE
+    variances, axes = np.linalg.eigh(rows.T @ rows * np.outer(stretch, stretch) / len(rows))
+    scales = (variances.clip(0) + 0.05 * variances.mean() + 1e-9) ** -0.25
     mixing: Floats = (axes * scales) @ axes.T
     return mixing
 
@@ -68,4 +71,5 @@ def _averages(seeds: Floats, seed_points: Floats, table: Floats, points: Floats)
         nearest_distance = distances[each, nearest]
         distances[each, nearest] = np.inf
         sums += table[nearest]
-    return sums[np.isfinite(nearest_distance)] / np.float32(1 + NEIGHBOURS)
+    sums /= 1 + NEIGHBOURS
+    return sums[np.isfinite(nearest_distance)]

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from oac.auto import likeness
 from oac.auto.arrays import Floats, checked, prefixed, section
 from oac.auto.labelled import TAUGHT, LabelledRows
-from oac.auto.model import Model
+from oac.auto.model import Model, probabilities
 from oac.auto.refits import ASKED_PACE, TAUGHT_PACE, FrozenSample, Refit, head_start, next_refit
 from oac.auto.sample import Reservoir, fingerprints, single_rows
 from oac.auto.scanner import Scanner
-from oac.auto.validation import probabilities
 from oac.core.block import Block
 from oac.errors import InputError, positive_number, whole_number
 from oac.io.label_column import Label
@@ -23,7 +22,6 @@ from oac.learner.ledger import Query
 
 WINDOW_SEED_ROWS = 512
 COMPARED_QUERIES = 256  # a new query is held against this many of the latest open ones
-UNSEEN_CLASS_HANDICAP = 4  # in log odds, below the least likely class that has labels
 
 
 class AutoEngine(Scanner):
@@ -89,7 +87,7 @@ class AutoEngine(Scanner):
     def _add(self, row: Block, label: int, at_random: bool, query_id: int, pace: int) -> None:
         due = next_refit(len(self.labelled), pace, self.half_life)
         self.labelled.add(row, label, at_random, query_id)
-        self.ready, self.has_labels = None, True
+        self.labels_changed()
         count = len(self.labelled)
         if label > self._highest_label:
             self._highest_label = label
@@ -104,7 +102,8 @@ class AutoEngine(Scanner):
 
     def _adopt(self, refit: Refit) -> None:
         self.current, self._upcoming, self._assessed = refit, None, None
-        self.ready, self._window_is_stale = None, True
+        self._window_is_stale = True
+        self.labels_changed()
         self._points.clear()
 
     def _new_refit(self, sample: FrozenSample, count: int | None = None) -> Refit:
@@ -126,7 +125,6 @@ class AutoEngine(Scanner):
             rows = Block.concatenate(self.reservoir.rows[:WINDOW_SEED_ROWS])
             self.refill(model.priorities(rows, self.wanted))
             self._window_is_stale = False
-        self.ready = model
 
     def wanted_class(self) -> int:
         """The class to find; or −1, as long as no label shows what it looks like."""
@@ -171,21 +169,15 @@ class AutoEngine(Scanner):
     def latest_model(self) -> Model:
         return self.in_force().model()
 
-    def scores(self, block: Block) -> Floats:
-        """With a column for each class that the learner knows of."""
-        scores = self.latest_model().scores(block)[:, : len(self.classes)]
-        unseen = len(self.classes) - scores.shape[1]
-        if unseen:
-            lowest = scores.min(axis=1, keepdims=True) - UNSEEN_CLASS_HANDICAP
-            scores = np.hstack([scores, lowest.repeat(unseen, axis=1)])
-        return scores
+    def latest_sharpness(self) -> float:
+        return self.in_force().sharpness()
 
     def predict(self, block: Block) -> NDArray[np.integer]:
-        best: NDArray[np.integer] = self.scores(block).argmax(axis=1)
-        return best
+        return self.latest_model().predict(block, len(self.classes))
 
     def probabilities(self, block: Block) -> NDArray[np.float64]:
-        return probabilities(self.scores(block), self.in_force().sharpness())
+        scores = self.latest_model().scores(block)
+        return probabilities(scores, self.latest_sharpness(), len(self.classes))
 
     # Saving
 
@@ -221,10 +213,12 @@ class AutoEngine(Scanner):
         if self.current:
             model = Model.from_arrays(section("model", arrays))
             self.current.resume(model, positive_number("sharpness", state["sharpness"]))
+            if model.classes > max(len(self.classes), 2):
+                raise InputError("its model has more classes than it has names for")
+            self.labels_changed()
 
     def _restore_learning(self, state: dict[str, Any], arrays: Arrays) -> None:
         self.labelled = LabelledRows.from_arrays(section("labelled", arrays), len(self.classes))
-        self.has_labels = bool(self.labelled)
         self._highest_label = max([1, *self.labelled.labels])
         self._window_is_stale = bool(state["window_is_stale"])
         self.window[:] = checked(arrays["window"], len(self.window))

@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oac.auto.fitting import fit_model
+from oac.auto.model import probabilities
 from oac.auto.refits import Refit
-from oac.auto.validation import probabilities
 from oac.core.block import Block
 from oac.io.label_column import Label
 
 RARE_SHARE = 0.2
-PRIOR_SPREAD = 0.5  # in log odds
+# In log odds: a model errs more than it expects to, because it has not looked where it is sure.
+PRIOR_SHIFT = 0.25
+PRIOR_SPREAD = 0.5
 PRIOR_FREEDOM = 4
 PLATEAU_LABELS = 100
 PLATEAU_GAIN = 0.005
@@ -49,7 +51,7 @@ def estimate(refit: Refit, classes: list[Label], wanted: int, confidence: float)
     examples = validation.examples
     at_random = np.array(refit.labelled.at_random[refit.count - len(examples) : refit.count])
     truth, weights = examples.labels[at_random], examples.weights[at_random].clip(0, 1)
-    guess = validation.held_out_scores()[at_random].argmax(axis=1)
+    guess = validation.held_out_guesses(np.flatnonzero(at_random))
     sample = Block.concatenate(refit.sample.rows)
     chances = probabilities(refit.model().scores(sample), refit.sharpness())
     predicted = chances.argmax(axis=1)
@@ -57,9 +59,14 @@ def estimate(refit: Refit, classes: list[Label], wanted: int, confidence: float)
     def share(expected: float, hits: NDArray[np.bool_], among: NDArray[np.bool_]) -> Interval:
         return _posterior(expected, weights @ (hits & among), weights @ among, confidence)
 
+    expected = 1 - chances.max(axis=1).mean()
     everywhere = np.ones(len(truth), bool)
     overall = Estimate(
-        share(1 - chances.max(axis=1).mean(), guess != truth, everywhere),
+        share(
+            expected / (expected + (1 - expected) * np.exp(-PRIOR_SHIFT)),
+            guess != truth,
+            everywhere,
+        ),
         len(truth),
         _has_plateaued(refit, sample, chances),
     )

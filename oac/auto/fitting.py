@@ -1,40 +1,34 @@
-"""Fit a model from scratch. The result depends only on the basis, the examples and the seed.
-
-The linear part has a unit Gaussian prior on features that come in blocks, so a block's length in a
-typical row says how far that block is expected to move the log odds.
-"""
+"""Fit a model from scratch. The result depends only on the basis, the examples and the seed."""
 
 import numpy as np
 
-from oac.auto.arrays import TILE, Floats, tiled
+from oac.auto.arrays import Floats, tiled
 from oac.auto.basis import Basis, with_words_of
-from oac.auto.centres import fit_kernel
+from oac.auto.centres import fit_kernel, whitening_of
 from oac.auto.forest import Forest, grow_forest
-from oac.auto.kernel import Kernel, invert_lower
 from oac.auto.labelled import Examples
+from oac.auto.linear import Design, Part, fit_linear
 from oac.auto.model import Model
-from oac.auto.solver import fit_softmax
-from oac.core.block import Block
 
+TREES = 32
+MOST_TRIES = 32
+FOREST_SHARE = 0.4
+MOST_FOREST_SHARE = 0.5
+RELEVANCE_LABELS = 100  # at this many labels, the forest's view of the columns counts half
 CONSTANT_LENGTH = 2.0
 TEXT_CONSTANT = 1.5
 COLUMNS_LENGTH = 2.0
-WIDTH_POWER = 0.1
-BUMPS_LENGTH = 2.0
-WORDS_LENGTH = 4.0
+BUMPS_LENGTH = 3.0
+WORDS_LENGTH = 5.5
 TOPICS_LENGTH = 3.0
+EMBEDDING_LENGTH = 4.0
 GROWTH = 0.125
 WORD_GROWTH = 0.25
 CLASS_POWER = 0.25
-TREES = 32
-TRIES = 1.0
-FOREST_SHARE = 0.3
-RELEVANCE_LABELS = 100
-RELEVANCE_POWER = 1.0
-LINEAR_RELEVANCE = 0.0
-TOLERANCE = 0.02
-EPOCHS = 60
-DAMPING = 0.5
+BESIDE = 0.5
+TIE = 2
+MANY = 1.5
+TRIES = 1
 
 
 def fit_model(basis: Basis, examples: Examples, seed: int) -> Model:
@@ -42,87 +36,76 @@ def fit_model(basis: Basis, examples: Examples, seed: int) -> Model:
     words = with_words_of(examples.block, basis)
     columns = basis.columns.read(examples.block)
     bags, topics = words.read(examples.block)
-    forest, relevance = _fit_forest(columns, topics, examples, random)
-    kernel = fit_kernel(columns, basis.table, relevance, random)
-
-    # More labels, and more classes, can support a bolder model.
-    labels = examples.weights.sum().clip(1) / 50
-    boldness = labels**GROWTH * (examples.classes / 2) ** CLASS_POWER
-    if examples.classes > 2:
-        boldness *= 0.75
-    spread = max(float((basis.table.var(axis=0) * relevance**LINEAR_RELEVANCE).sum()), 1)
-    scales = np.concatenate(
-        [
-            [CONSTANT_LENGTH if columns.size else TEXT_CONSTANT],
-            relevance ** (LINEAR_RELEVANCE / 2)
-            * (boldness * COLUMNS_LENGTH * columns.shape[1] ** WIDTH_POWER / np.sqrt(spread)),
-            np.full(topics.shape[1], TOPICS_LENGTH * boldness / labels**GROWTH),
-        ]
-    ).astype(np.float32)
-    word_scale = np.float32(WORDS_LENGTH * boldness * labels ** (WORD_GROWTH - GROWTH))
-    whitening = _whitening(kernel) * np.float32(BUMPS_LENGTH * boldness)
-    plain = np.hstack([np.ones((len(examples), 1), np.float32), columns, topics]) * scales
-    dense = np.hstack([plain, kernel.read(columns) @ whitening.T])
-    bags = Block(bags.starts, bags.keys, bags.values * word_scale)
-    weights, word_weights, fitted = fit_softmax(
-        dense,
-        bags,
-        examples.labels,
-        examples.weights,
-        words=len(words),
-        classes=examples.classes,
-        tolerance=TOLERANCE,
-        most_epochs=EPOCHS,
-        seed=int(random.integers(2**63)),
-    )
-
-    # Laplace's approximation to each weight's variance, taken alone: 1 / (1 + Σ p(1 − p) · x²)
-    curvature = examples.weights * (fitted * (1 - fitted)).mean(axis=1)
-    variance = DAMPING / (1 + np.einsum("i,ij,ij->j", curvature, dense, dense))
-    word_curvature = np.repeat(curvature, np.diff(bags.starts)) * bags.values**2
-    word_variance = DAMPING / (1 + np.bincount(bags.keys, word_curvature, len(words)))
-
-    # The scales and the whitening fold into the weights, so that scoring needs neither.
-    split, unfold = len(scales), tiled(whitening)
+    forest, relevance = _fit_forest(basis, np.hstack([columns, topics]), examples, random)
+    kernel = fit_kernel(basis, columns, relevance, random)
+    whitening = whitening_of(kernel)
+    blocks = {
+        Part.CONSTANT: np.ones((len(examples), 1), np.float32),
+        Part.COLUMNS: columns,
+        Part.TOPICS: topics,
+        Part.BUMPS: kernel.read(columns) @ whitening.T,
+    }
+    parts = np.repeat(list(blocks), [block.shape[1] for block in blocks.values()])
+    parts[1 + np.flatnonzero(basis.is_embedding)] = Part.EMBEDDING
+    design = Design(np.hstack(list(blocks.values())), parts, bags, len(words))
+    fit = fit_linear(design, examples, _lengths(basis, examples), int(random.integers(2**63)))
+    # Where the labels do not support bumps, they are mostly noise to the trees as well.
+    share = min(FOREST_SHARE * float(fit.factors[Part.BUMPS]) ** TIE, MOST_FOREST_SHARE)
+    # The whitening folds into the weights, so that scoring does not need it.
+    plain, fold = len(parts) - len(kernel), tiled(whitening)
     return Model(
         basis.columns,
         words,
         kernel,
         forest,
-        dense=np.hstack([weights[:, :split] * scales, weights[:, split:] @ unfold]),
-        sparse=word_weights * word_scale,
-        forest_share=FOREST_SHARE if len(forest) else 0.0,
-        plain_variance=variance[:split] * scales**2,
-        word_variance=word_variance * word_scale**2,
-        bump_variance=(unfold.T * variance[split:]) @ unfold,
+        dense=np.hstack([fit.dense[:, :plain], fit.dense[:, plain:] @ fold]),
+        sparse=fit.sparse,
+        forest_share=share if len(forest) else 0.0,
+        plain_variance=fit.dense_variance[:plain],
+        word_variance=fit.word_variance,
+        bump_variance=(fold.T * fit.dense_variance[plain:]) @ fold,
     )
+
+
+def _lengths(basis: Basis, examples: Examples) -> dict[Part, float]:
+    """The prior. More labels, more classes and more columns each support a bolder model."""
+    labels = max(float(examples.weights.sum()), 1) / 50
+    is_many = examples.classes > 2
+    boldness = 0.75 * (examples.classes / 2) ** CLASS_POWER if is_many else 1
+    growing = boldness * labels**GROWTH
+    width = np.count_nonzero(~basis.is_embedding)
+    of_columns, of_embedding = np.bincount(basis.is_embedding, basis.variances, 2).clip(1) ** 0.5
+    of_text = boldness * (BESIDE if len(basis.columns) else 1)
+    return {
+        Part.CONSTANT: CONSTANT_LENGTH if width else TEXT_CONSTANT,
+        Part.COLUMNS: COLUMNS_LENGTH * growing * width**0.1 / of_columns,
+        Part.EMBEDDING: EMBEDDING_LENGTH * growing / of_embedding,
+        Part.TOPICS: TOPICS_LENGTH * of_text * (MANY if is_many else 1),
+        Part.BUMPS: BUMPS_LENGTH * growing * (MANY if is_many else 1),
+        Part.WORDS: WORDS_LENGTH * of_text * labels**WORD_GROWTH,
+    }
 
 
 def _fit_forest(
-    columns: Floats, topics: Floats, examples: Examples, random: np.random.Generator
+    basis: Basis, features: Floats, examples: Examples, random: np.random.Generator
 ) -> tuple[Forest, Floats]:
-    """A forest, and each column's relevance: near 1 while labels are few, and 1 on average."""
-    width = columns.shape[1]
+    """A forest, and each column's relevance: near 1 while labels are few, and 1 on average.
+
+    Trees do poorly on text and embeddings alone, so only a table's own columns call for them.
+    """
+    own = np.flatnonzero(~basis.is_embedding)
     forest, gains = grow_forest(
-        np.hstack([columns, topics]),
+        features,
         examples.labels,
         examples.weights,
+        allowed=np.append(own, np.arange(len(basis.columns), features.shape[1])),
         classes=examples.classes,
-        trees=TREES if width else 0,
-        tries=int(np.clip(TRIES * np.sqrt(width) + 0.5, 2, TILE // 2)),
+        trees=TREES if len(own) else 0,
+        tries=min(max(round(TRIES * len(own) ** 0.5), 2), MOST_TRIES),
         seed=int(random.integers(2**63)),
     )
-    gains = gains[:width].clip(0) ** RELEVANCE_POWER + 1e-9
+    gains = gains[: len(own)].clip(1e-9)
     trust = min(len(examples) / (len(examples) + RELEVANCE_LABELS), 0.97)
-    return forest, (1 - trust + trust * width * gains / gains.sum()).astype(np.float32)
-
-
-def _whitening(kernel: Kernel) -> Floats:
-    """Nyström's map: bumps times its transpose have the kernel as their inner product."""
-    gram = kernel.read(kernel.arrays["centres"]).astype(np.float64)
-    gram[np.diag_indices_from(gram)] += 2e-3
-    try:
-        return invert_lower(np.linalg.cholesky(gram))
-    except np.linalg.LinAlgError:  # rounding, among centres far out that nearly coincide
-        gram[np.diag_indices_from(gram)] += 1
-        return invert_lower(np.linalg.cholesky(gram))
+    relevance = np.zeros(len(basis.columns), np.float32)
+    relevance[own] = 1 - trust + trust * len(own) * gains / gains.sum()
+    return forest, relevance

@@ -21,21 +21,22 @@ cdef class Forest:
     cdef readonly dict arrays
 
 
-cdef inline void add_votes(const Trees* trees, const float* row, int32_t* votes) noexcept nogil:
+# Adds the votes of the GROUP trees from `first` on.
+cdef inline void add_votes(
+    const Trees* trees, Py_ssize_t first, const float* row, int32_t* votes
+) noexcept nogil:
     cdef int32_t[GROUP] places
     cdef const Node* node
-    cdef Py_ssize_t group, tree
-    cdef int32_t moved, place
-    for group in range(trees.count // GROUP):
+    cdef Py_ssize_t tree
+    cdef int32_t place, moved = 1
+    for tree in range(GROUP):
+        places[tree] = first + tree
+    while moved:
+        moved = 0
         for tree in range(GROUP):
-            places[tree] = group * GROUP + tree
-        moved = 1
-        while moved:
-            moved = 0
-            for tree in range(GROUP):
-                node = trees.nodes + places[tree]
-                place = node.left + (row[node.column] > node.threshold)
-                moved |= place ^ places[tree]
-                places[tree] = place
-        for tree in range(GROUP):
-            votes[trees.nodes[places[tree]].label] += 1
+            node = trees.nodes + places[tree]
+            place = node.left + (row[node.column] > node.threshold)
+            moved |= place ^ places[tree]
+            places[tree] = place
+    for tree in range(GROUP):
+        votes[trees.nodes[places[tree]].label] += 1

@@ -1,6 +1,7 @@
 from typing import final
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from oac.auto.arrays import Floats, Integers
 from oac.io.model_file import Arrays
@@ -17,6 +18,7 @@ def grow_forest(
     labels: Integers,
     weights: Floats,
     *,
+    allowed: NDArray[np.intp],
     classes: int,
     trees: int,
     tries: int,

@@ -40,13 +40,13 @@ cdef class Forest:
         return self.trees.count
 
 
-def grow_forest(matrix, labels, weights, *, classes, Py_ssize_t trees, tries, seed):
-    """A forest, and how much each column lowered the Gini impurity beyond what chance would.
+def grow_forest(matrix, labels, weights, *, allowed, classes, Py_ssize_t trees, tries, seed):
+    """A forest on the `allowed` columns, and how much more than chance each lowered the impurity.
 
     A row joins each tree with its weight as the probability. A node takes the best of `tries`
     random cuts.
     """
-    cdef Grower grower = Grower(matrix, labels, weights, classes, tries, seed)
+    cdef Grower grower = Grower(matrix[:, allowed], labels, weights, classes, tries, seed)
     cdef Py_ssize_t tree
     with nogil:
         grower.nodes.resize(trees)
@@ -54,7 +54,8 @@ def grow_forest(matrix, labels, weights, *, classes, Py_ssize_t trees, tries, se
             grower.grow_tree(tree)
     nodes = np.empty((grower.nodes.size(), 4), np.int32)
     memcpy(integers(nodes), grower.nodes.data(), grower.nodes.size() * sizeof(Node))
-    return Forest(nodes, trees, grower.width, classes), np.array(grower.gains, np.float32)
+    nodes[:, 0] = allowed[nodes[:, 0]]
+    return Forest(nodes, trees, matrix.shape[1], classes), np.array(grower.gains, np.float32)
 
 
 @cython.final

@@ -1,8 +1,9 @@
 """Gaussian bumps around fixed centres: the features that let a linear model bend."""
 
 cimport cython
+from libc.stdint cimport int32_t
 
-from oac.auto.vectors cimport add_scaled, floats
+from oac.auto.vectors cimport add_scaled, floats, integers
 from oac.core.cpu cimport vectorised
 
 import numpy as np
@@ -13,22 +14,24 @@ from oac.errors import InputError
 
 @cython.final
 cdef class Kernel:
-    """`mixing` is a square matrix of at most one tile, or has no rows."""
+    """`mixing` is a square matrix of at most one tile, or has no rows. The `origin` changes no
+    distance, but columns that lie on it are skipped."""
 
-    def __init__(self, stretch, mixing, centres):
+    def __init__(self, origin, stretch, mixing, centres):
         inputs, count = len(stretch), len(centres)
         if len(mixing) > TILE:
             raise InputError(f"a kernel mixes up to {TILE} columns, got {len(mixing)}")
         stretch, centres = checked(stretch, inputs), checked(centres, count, inputs)
         mixing = checked(mixing, inputs if len(mixing) else 0, inputs)
-        self.arrays = {"stretch": stretch, "mixing": mixing, "centres": centres}
-        points = (centres * stretch) @ mixing if len(mixing) else centres * stretch
+        origin = checked(origin, inputs)
+        self.arrays = {"origin": origin, "stretch": stretch, "mixing": mixing, "centres": centres}
+        points = placed(centres - origin, stretch, mixing)
         doubled = tiled(2 * points.T)
         squares = np.full(doubled.shape[1], 1e9, np.float32)  # the padding is far from any row
         squares[:count] = (points * points).sum(axis=1)
         self.derived = tiled(mixing), doubled, squares
         self.bumps.inputs, self.bumps.width = inputs, len(squares)
-        self.bumps.stretch = floats(stretch)
+        self.bumps.origin, self.bumps.stretch = floats(origin), floats(stretch)
         self.bumps.doubled_centres, self.bumps.squares = floats(doubled), floats(squares)
         if len(mixing):
             self.bumps.mixing = floats(self.derived[0])
@@ -38,25 +41,32 @@ cdef class Kernel:
 
     def read(self, columns):
         """Each row's height on each bump."""
-        cdef Py_ssize_t count = len(columns), at
+        cdef Py_ssize_t count = len(columns), _at
         columns = checked(columns, count, self.bumps.inputs)
         result = np.empty((count, self.bumps.width), np.float32)
-        memory = np.empty(self.bumps.inputs, np.float32)
+        memory = np.empty((2, self.bumps.inputs), np.float32)
         cdef float* row = floats(columns)
-        cdef float* scratch = floats(memory)
+        cdef float* scratch = floats(memory[0])
+        cdef int32_t* places = integers(memory[1])
         cdef float* out = floats(result)
         with nogil:
-            for at in range(count):
-                vectorised(read_row, &self.bumps, row + at * self.bumps.inputs, scratch, out)
+            for _at in range(count):
+                vectorised(read_row, &self.bumps, row, scratch, places, out)
+                row += self.bumps.inputs
                 out += self.bumps.width
         return result[:, : len(self)]
 
 
 cdef Py_ssize_t read_row(
-    const Bumps* bumps, const float* columns, float* scratch, float* out
+    const Bumps* bumps, const float* columns, float* scratch, int32_t* places, float* out
 ) noexcept nogil:
-    read_bumps(bumps, columns, scratch, out)
+    read_bumps(bumps, columns, scratch, places, out)
     return 0
+
+
+def placed(rows, stretch, mixing):
+    """Rows of columns as the points between which distances are taken."""
+    return (rows * stretch) @ mixing if len(mixing) else rows * stretch
 
 
 def invert_lower(matrix):

@@ -13,9 +13,9 @@ from oac.auto.engine import AutoEngine
 from oac.auto.estimate import Estimate, estimate
 from oac.auto.features import Feature, feature_names, telling_features
 from oac.auto.labelled import TAUGHT
+from oac.auto.model import probabilities
 from oac.auto.sample import SAMPLE_ROWS, single_rows
 from oac.auto.scanner import RANDOM_SHARE
-from oac.auto.validation import probabilities
 from oac.core.block import Block
 from oac.errors import InputError, positive_number, whole_number
 from oac.io.encoder import Row, Rows
@@ -247,7 +247,7 @@ class ActiveLearner(Learner):
         with self._guard:
             self._check_learning()
             sample = Block.concatenate(self._engine.reservoir.rows)
-            chances = probabilities(self._engine.scores(sample), 1).astype(np.float32)
+            chances = self._engine.probabilities(sample).astype(np.float32)
             names = feature_names(rows, self._encoder.encode_one)
             features = telling_features(sample, chances, names, n)
             return {self._classes.values[at]: features[at] for at in self._classes.order()}
@@ -269,7 +269,7 @@ class ActiveLearner(Learner):
             queue = queue[np.argsort(-self._priorities(block)[queue], kind="stable")]
         else:
             sample = single_rows(block.take(shuffled[: SAMPLE_ROWS // 8]))
-            columns = fit_basis(sample, engine.seed).columns
+            columns = fit_basis(sample, 0, engine.seed).columns
         chosen = pool.spread_out(block, queue, n - by_lot, taken, columns)
         # The random picks are strewn among the others, so that any first few hold their share.
         is_random: NDArray[np.bool_] = random.permutation(n) < by_lot

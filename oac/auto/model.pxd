@@ -8,6 +8,12 @@ from oac.auto.softmax cimport Weights
 from oac.auto.words cimport Bag, Lexicon, Words
 from oac.core.block cimport Row
 
+# How much of the forest to consult; it is the slow part, and most rows are not close calls.
+cdef enum Effort:
+    FULL
+    BEST_CLASS  # until the other trees could not change the best class
+    ROUGH  # until the row looks too sure to be worth a label
+
 cdef struct Scorer:
     const Scaling* scaling
     const Lexicon* lexicon
@@ -20,9 +26,11 @@ cdef struct Scorer:
     # The latest row, and room to work on it:
     float* dense
     Bag bag
-    float* scores
+    float* scores  # with room for three times the classes
     float* scratch
+    int32_t* places
     int32_t* votes
+    bint has_best  # whether the highest of `scores` is surely the full model's
 
 
 @cython.final
@@ -35,6 +43,7 @@ cdef class Model:
     cdef readonly dict own
     cdef list memory
 
-    cdef const float* score_row(self, Row row) noexcept nogil
+    cdef const float* score_row(self, Row row, Effort effort) noexcept nogil
     cdef int predict_row(self, Row row, Py_ssize_t classes) noexcept nogil
     cdef float priority_of(self, Row row, Py_ssize_t wanted) noexcept nogil
+    cdef list probabilities_of(self, Row row, double sharpness, Py_ssize_t classes)

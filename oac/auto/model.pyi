@@ -1,8 +1,9 @@
 from typing import final
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from oac.auto.arrays import Floats
+from oac.auto.arrays import Floats, Integers
 from oac.auto.columns import Columns
 from oac.auto.forest import Forest
 from oac.auto.kernel import Kernel
@@ -45,5 +46,8 @@ class Model:
     @staticmethod
     def from_arrays(arrays: Arrays) -> Model: ...
     def scores(self, block: Block) -> Floats: ...
+    def predict(self, block: Block, classes: int) -> Integers: ...
     def priorities(self, block: Block, wanted: int) -> Floats: ...
     def learn(self, block: Block, label: int) -> None: ...
+
+def probabilities(scores: Floats, sharpness: float, classes: int = 0) -> NDArray[np.float64]: ...

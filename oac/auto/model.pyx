@@ -4,23 +4,31 @@
 """
 
 cimport cython
-from libc.math cimport logf
-from libc.string cimport memcpy
+cimport numpy as cnp
+from libc.math cimport exp, logf
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy, memset
+from libcpp.vector cimport vector
 
 from oac.auto.columns cimport read_columns
-from oac.auto.forest cimport add_votes
+from oac.auto.forest cimport GROUP, add_votes
 from oac.auto.kernel cimport read_bumps
 from oac.auto.softmax cimport Features, move, newton_step, one_hot, outputs_for, score
 from oac.auto.vectors cimport argmax, decay, dot, floats, integers, multiply
 from oac.auto.words cimport read_topics, read_words
 from oac.core.block cimport Block, Row, row_at
 from oac.core.cpu cimport vectorised
-from oac.core.floats cimport greater
+from oac.core.floats cimport greater, lesser
 
 import numpy as np
 
 from oac.auto.arrays import checked, prefixed, section
 from oac.errors import InputError
+
+cnp.import_array()
+
+cdef float SURE = 2.5  # log odds at which a row is not worth a label, before any tree has voted
+cdef float UNSEEN_HANDICAP = 4  # a class with no labels scores this far below all others
 
 VOTE_FLOOR = 0.03
 PARTS = ("columns", "words", "kernel", "forest")
@@ -61,6 +69,7 @@ cdef class Model:
             np.zeros(3 * classes, np.float32),
             np.zeros(plain + bumps + len(words), np.float32),
             np.zeros(classes, np.int32),
+            np.zeros(plain + bumps, np.int32),
             words.make_bag(&self.scorer.bag),
         ]
         cdef Scorer* scorer = &self.scorer
@@ -72,7 +81,7 @@ cdef class Model:
         scorer.linear_share, scorer.plain = 1 - share, plain
         scorer.vote_scores, scorer.dense = floats(self.memory[0]), floats(self.memory[1])
         scorer.scores, scorer.scratch = floats(self.memory[2]), floats(self.memory[3])
-        scorer.votes = integers(self.memory[4])
+        scorer.votes, scorer.places = integers(self.memory[4]), integers(self.memory[5])
 
     def to_arrays(self, bint exporting):
         own = {
@@ -108,7 +117,18 @@ cdef class Model:
         cdef float* out = floats(result)
         with nogil:
             for at in range(block.rows.count):
-                memcpy(out + at * classes, self.score_row(row_at(&block.rows, at)), 4 * classes)
+                self.score_row(row_at(&block.rows, at), FULL)
+                memcpy(out + at * classes, self.scorer.scores, 4 * classes)
+        return result
+
+    def predict(self, Block block not None, Py_ssize_t classes):
+        """Each row's likeliest class among the first `classes`."""
+        result = np.empty(len(block), np.int32)
+        cdef int32_t* out = integers(result)
+        cdef Py_ssize_t at
+        with nogil:
+            for at in range(block.rows.count):
+                out[at] = self.predict_row(row_at(&block.rows, at), classes)
         return result
 
     def priorities(self, Block block not None, Py_ssize_t wanted):
@@ -131,31 +151,68 @@ cdef class Model:
         cdef float* bumps = floats(self.own["bump_variance"])
         vectorised(learn_row, &self.scorer, row, label, plain, words, bumps)
 
-    cdef const float* score_row(self, Row row) noexcept nogil:
-        vectorised(blend, &self.scorer, row)
+    cdef const float* score_row(self, Row row, Effort effort) noexcept nogil:
+        vectorised(blend, &self.scorer, row, effort)
         return self.scorer.scores
 
     cdef int predict_row(self, Row row, Py_ssize_t classes) noexcept nogil:
-        """The likeliest of the first `classes` classes."""
-        return argmax(self.score_row(row), min(classes, self.scorer.weights.classes))
+        if classes == 1:
+            return 0
+        return argmax(self.score_row(row, BEST_CLASS), self.scorer.weights.classes)
+
+    cdef list probabilities_of(self, Row row, double sharpness, Py_ssize_t classes):
+        cdef vector[double] chances = vector[double](classes)
+        cdef Py_ssize_t known = self.scorer.weights.classes
+        calibrate(self.score_row(row, FULL), known, sharpness, chances.data(), classes)
+        return chances
 
     cdef float priority_of(self, Row row, Py_ssize_t wanted) noexcept nogil:
         """The log odds of the class `wanted`; if that is −1, the second best class's log odds
         against the best."""
-        cdef const float* scores = self.score_row(row)
         cdef Py_ssize_t at, classes = self.scorer.weights.classes
         cdef bint is_finding = 0 <= wanted < classes
-        cdef Py_ssize_t best = wanted if is_finding else argmax(scores, classes)
-        cdef float rival = -1e30, mass = 0
-        for at in range(classes):
-            if at != best:
-                rival = greater(rival, scores[at])
+        cdef const float* scores = self.score_row(row, FULL if is_finding else ROUGH)
         if not is_finding:
-            return rival - scores[best]
+            return -margin(scores, classes)
+        cdef float top = scores[argmax(scores, classes)], others = 0
         for at in range(classes):
-            if at != best:
-                mass += decay(scores[at] - rival)
-        return scores[best] - rival - logf(mass)
+            if at != wanted:
+                others += decay(scores[at] - top)
+        return scores[wanted] - top - logf(others)
+
+
+def probabilities(scores, double sharpness, Py_ssize_t classes=0):
+    """softmax(sharpness · scores), over `classes` classes or as many as there are scores."""
+    cdef Py_ssize_t at, count = len(scores), known = scores.shape[1]
+    classes = classes or known
+    scores, result = checked(scores, count, known), np.empty((count, classes))
+    cdef double* out = <double*>cnp.PyArray_DATA(result)
+    for at in range(count):
+        calibrate(floats(scores) + at * known, known, sharpness, out + at * classes, classes)
+    return result
+
+
+cdef inline void calibrate(
+    const float* scores, Py_ssize_t known, double sharpness, double* out, Py_ssize_t classes
+) noexcept nogil:
+    cdef Py_ssize_t at
+    cdef float top = scores[0], bottom = scores[0]
+    cdef double mass = 0
+    for at in range(min(known, classes)):
+        top, bottom = greater(top, scores[at]), lesser(bottom, scores[at])
+    for at in range(classes):
+        out[at] = exp(sharpness * ((scores[at] if at < known else bottom - UNSEEN_HANDICAP) - top))
+        mass += out[at]
+    for at in range(classes):
+        out[at] /= mass
+
+
+cdef inline float margin(const float* scores, Py_ssize_t classes) noexcept nogil:
+    cdef float best = -1e30, second = -1e30
+    cdef Py_ssize_t at
+    for at in range(classes):
+        second, best = greater(second, lesser(best, scores[at])), greater(best, scores[at])
+    return best - second
 
 
 cdef inline Features read(Scorer* scorer, Row row) noexcept nogil:
@@ -163,19 +220,44 @@ cdef inline Features read(Scorer* scorer, Row row) noexcept nogil:
     read_columns(scorer.scaling, row, columns)
     read_words(scorer.lexicon, row, &scorer.bag)
     read_topics(scorer.lexicon, &scorer.bag, columns + scorer.scaling.width)
-    read_bumps(scorer.bumps, columns, scorer.scratch, scorer.dense + scorer.plain)
+    read_bumps(scorer.bumps, columns, scorer.scratch, scorer.places, scorer.dense + scorer.plain)
     return Features(scorer.dense, scorer.bag.slots, scorer.bag.values, scorer.bag.size)
 
 
-cdef Py_ssize_t blend(Scorer* scorer, Row row) noexcept nogil:
-    cdef Py_ssize_t at
-    score(&scorer.weights, read(scorer, row), scorer.scores)
-    add_votes(scorer.trees, scorer.dense + 1, scorer.votes)
-    for at in range(scorer.weights.classes):
-        scorer.scores[at] *= scorer.linear_share
-        scorer.scores[at] += scorer.vote_scores[scorer.votes[at]]
-        scorer.votes[at] = 0
+cdef Py_ssize_t blend(Scorer* scorer, Row row, Effort effort) noexcept nogil:
+    cdef Py_ssize_t at, votes, classes = scorer.weights.classes, trees = scorer.trees.count
+    cdef Py_ssize_t voted = 0
+    cdef float* scores = scorer.scores
+    cdef float* linear = scores + classes
+    score(&scorer.weights, read(scorer, row), linear)
+    memcpy(scores, linear, 4 * classes)
+    memset(scorer.votes, 0, 4 * classes)
+    scorer.has_best = True
+    while voted < trees:
+        if effort == BEST_CLASS and is_decided(scorer, linear, trees - voted):
+            break
+        if effort == ROUGH and margin(scores, classes) * (1 + voted // GROUP) > SURE:
+            scorer.has_best = False
+            break
+        add_votes(scorer.trees, voted, scorer.dense + 1, scorer.votes)
+        voted += GROUP
+        if effort != FULL or voted == trees:
+            for at in range(classes):
+                votes = <int32_t>(scorer.votes[at] * (<float>trees / voted))
+                scores[at] = scorer.linear_share * linear[at] + scorer.vote_scores[votes]
     return 0
+
+
+# Whether the best class so far stays so, even if a rival gets all the votes that are left.
+cdef inline bint is_decided(Scorer* scorer, const float* linear, Py_ssize_t left) noexcept nogil:
+    cdef Py_ssize_t at, best = argmax(scorer.scores, scorer.weights.classes)
+    cdef const float* gains = scorer.vote_scores
+    cdef float most, least = scorer.linear_share * linear[best] + gains[scorer.votes[best]]
+    for at in range(scorer.weights.classes):
+        most = scorer.linear_share * linear[at] + gains[scorer.votes[at] + left]
+        if at != best and most >= least:
+            return False
+    return True
 
 
 # With Σ the weights' variance, W moves along Σ·x, and the row's own scores by v = xᵀΣx a unit.
@@ -185,11 +267,11 @@ cdef Py_ssize_t learn_row(
 ) noexcept nogil:
     cdef Features features = read(scorer, row), direction = features
     cdef Py_ssize_t at, width = scorer.weights.width, classes = scorer.weights.classes
-    cdef Py_ssize_t plain = scorer.plain
+    cdef Py_ssize_t plain = scorer.plain, bumps = width - plain
     cdef float* along = scorer.scratch
     for at in range(plain):
         along[at] = plain_variance[at] * features.dense[at]
-    multiply(features.dense + plain, bump_variance, width - plain, width - plain, along + plain)
+    multiply(features.dense + plain, bump_variance, bumps, bumps, along + plain, scorer.places)
     for at in range(features.words):
         along[width + at] = word_variance[features.slots[at]] * features.values[at]
     direction.dense, direction.values = along, along + width

@@ -7,11 +7,11 @@ it runs at once, on another thread or much later, and one that nobody uses costs
 import contextlib
 import math
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from oac.auto.basis import Basis, fit_basis
+from oac.auto.basis import Basis, fit_basis, topics_for
 from oac.auto.fitting import fit_model
-from oac.auto.labelled import LabelledRows
+from oac.auto.labelled import Examples, LabelledRows
 from oac.auto.model import Model
 from oac.auto.sample import SAMPLE_ROWS
 from oac.auto.validation import Validation
@@ -45,12 +45,13 @@ class FrozenSample:
     rows: list[Block]
     offered: int  # how many rows it was drawn from
     labels: int  # how many labels there were then
-    _basis: Basis | None = None
+    _bases: dict[int, Basis] = field(default_factory=dict)
 
-    def basis(self, seed: int) -> Basis:
-        if self._basis is None:
-            self._basis = fit_basis(self.rows, seed)
-        return self._basis
+    def basis(self, classes: int, seed: int) -> Basis:
+        topics = topics_for(classes)
+        if topics not in self._bases:
+            self._bases[topics] = fit_basis(self.rows, topics, seed)
+        return self._bases[topics]
 
     def is_stale(self, offered: int, labels: int) -> bool:
         """A sample that is still filling improves quickly; a full one only as the stream drifts."""
@@ -98,8 +99,7 @@ class Refit:
 
     def validation(self) -> Validation:
         if self._validation is None:
-            examples = self.labelled.examples(self.count, self.half_life)
-            self._validation = Validation(self.sample.basis(self.seed), examples, self.seed)
+            self._validation = Validation(*self._inputs())
         return self._validation
 
     def sharpness(self) -> float:
@@ -107,9 +107,12 @@ class Refit:
             self._sharpness = self.validation().sharpness()
         return self._sharpness
 
-    def _fit(self) -> Model:
+    def _inputs(self) -> tuple[Basis, Examples, int]:
         examples = self.labelled.examples(self.count, self.half_life)
-        self._model = fit_model(self.sample.basis(self.seed), examples, self.seed)
+        return self.sample.basis(examples.classes, self.seed), examples, self.seed
+
+    def _fit(self) -> Model:
+        self._model = fit_model(*self._inputs())
         return self._model
 
     def _fit_quietly(self) -> None:

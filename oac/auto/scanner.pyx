@@ -5,7 +5,7 @@ from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
 from oac.auto.model cimport Model
 from oac.auto.sample cimport Reservoir
 from oac.auto.vectors cimport argmax, floats
-from oac.core.block cimport Block, row_at
+from oac.core.block cimport Block, Row, row_at
 from oac.core.cpu cimport vectorised
 from oac.core.hashing cimport mix, uniform
 from oac.learner.engine cimport Engine
@@ -30,13 +30,15 @@ cdef double FINISH = 0.98
 cdef class Scanner(Engine):
     """Asks for a row if its priority is among the highest of the last rows', or else by lot.
 
-    A subclass says what the model is (`prepare`), and which rows repeat an open query (`repeats`).
+    A subclass says what the model is (`latest_model`), and which rows repeat an open query (`repeats`).
     """
 
     cdef public Reservoir reservoir
-    cdef public Model ready  # the model, or None if `prepare` must be called first
+    cdef Model latest  # these three are kept until `labels_changed`
+    cdef double sharpness
+    cdef bint is_prepared
     cdef public Py_ssize_t wanted  # the class to find, or −1
-    cdef public bint has_labels
+    cdef readonly bint has_labels
     cdef readonly object window
     cdef public int64_t scored
     cdef uint64_t lottery  # the seed of its draws
@@ -52,7 +54,7 @@ cdef class Scanner(Engine):
         self.wanted = -1
 
     def prepare(self):
-        """Set `ready`, and refill the window if the model is a new one."""
+        """Set `wanted`, and refill the window if the model is a new one."""
         raise NotImplementedError
 
     def repeats(self, block, exactly):
@@ -62,6 +64,12 @@ cdef class Scanner(Engine):
     def latest_model(self):
         """The model, with every label counted. Unlike `prepare`, it moves no later query."""
         raise NotImplementedError
+
+    def latest_sharpness(self):
+        raise NotImplementedError
+
+    def labels_changed(self):
+        self.latest, self.sharpness, self.is_prepared, self.has_labels = None, 0, False, True
 
     def refill(self, priorities):
         """Forget the last rows' priorities for these."""
@@ -84,8 +92,18 @@ cdef class Scanner(Engine):
             self.reservoir.offer(block, index)
 
     cpdef int predict_one(self, Block block) except -1:
-        cdef Model model = self.ready if self.ready is not None else self.latest_model()
-        return model.predict_row(row_at(&block.rows, 0), len(self.classes.values))
+        return self.model().predict_row(row_at(&block.rows, 0), len(self.classes.values))
+
+    def probabilities_one(self, Block block not None):
+        if not self.sharpness:
+            self.sharpness = self.latest_sharpness()
+        classes = len(self.classes.values)
+        return self.model().probabilities_of(row_at(&block.rows, 0), self.sharpness, classes)
+
+    cdef inline Model model(self):
+        if self.latest is None:
+            self.latest = self.latest_model()
+        return self.latest
 
     cdef inline double rate(self, int64_t position) noexcept:
         """The share of rows to ask for, at this row of the stream."""
@@ -108,27 +126,31 @@ cdef class Scanner(Engine):
             return None
         cdef double chance = 0
         cdef int guess = -1
-        if self.has_labels:
-            if self.ready is None:
+        if not is_blind:
+            if not self.is_prepared:
                 self.prepare()
-            if is_blind:
-                guess = self.predict_one(block.copy_row(index))
-            else:
-                chance = self.chance(block, index, (rate - by_lot) / (looked_at - by_lot))
-                if not is_random and uniform(self.lottery, 2 * position + 1) >= chance:
-                    return None
-                guess = argmax(
-                    self.ready.scorer.scores, min(len(self.classes.values), self.ready.classes)
-                )
+                self.model()
+                self.is_prepared = True
+            chance = self.chance(block, index, (rate - by_lot) / (looked_at - by_lot))
+            if not is_random and uniform(self.lottery, 2 * position + 1) >= chance:
+                return None
+        if self.has_labels:
+            guess = self.guess(row_at(&block.rows, index), not is_blind)
         cdef Query query = self.propose(block, index, guess, by_lot + (looked_at - by_lot) * chance)
         if self.ledger.pending and self.repeats(query.features, is_random or rate > 0.5):
             return None
         query.notes[0] = is_random
         return query
 
+    cdef inline int guess(self, Row row, bint was_scored) except -1:
+        cdef Py_ssize_t classes = len(self.classes.values)
+        if was_scored and self.latest.scorer.has_best and classes > 1:
+            return argmax(self.latest.scorer.scores, self.latest.scorer.weights.classes)
+        return self.model().predict_row(row, classes)
+
     cdef inline double chance(self, Block block, Py_ssize_t index, double share) noexcept:
         """The probability that the row is among the top `share`, with ties broken at random."""
-        cdef float priority = self.ready.priority_of(row_at(&block.rows, index), self.wanted)
+        cdef float priority = self.latest.priority_of(row_at(&block.rows, index), self.wanted)
         cdef float* window = floats(self.window)
         cdef Py_ssize_t size = min(self.scored, WINDOW), ties
         cdef Py_ssize_t above = vectorised(count_above, window, size, priority, &ties)

@@ -1,4 +1,6 @@
-"""Cross-validation of a fit: held-out scores, and the temperature that calibrates them."""
+"""Judge a fit by cross-validation: held-out scores, and the factor that calibrates them."""
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,11 +9,13 @@ from oac.auto.arrays import Floats, Integers
 from oac.auto.basis import Basis
 from oac.auto.fitting import fit_model
 from oac.auto.labelled import Examples
+from oac.auto.model import probabilities
 
 FOLDS = 5
-CALIBRATION_ROWS = 400
-SHARPNESS_PRIOR = 1.3
-SHARPNESS_SPREAD = 0.3
+CALIBRATION_ROWS = 200  # folds are fitted until this many rows have been held out
+# The median and the log-normal spread of the prior on the calibrating factor
+SHARPNESS_PRIOR = 1.25
+SHARPNESS_SPREAD = 0.35
 
 
 class Validation:
@@ -26,33 +30,42 @@ class Validation:
     def held_out_scores(self, folds: int = FOLDS) -> Floats:
         """Each row's scores from a model that did not see it; 0 outside the first `folds`."""
         while self._folds_done < folds:
-            held = self._fold_of == self._folds_done
-            if 0 < held.sum() < len(held):
-                model = fit_model(self.basis, self.examples.take(~held), self.seed)
-                self._scores[held] = model.scores(self.examples.block.take(held))
+            held = np.flatnonzero(self._fold_of == self._folds_done)
+            self._scores[held] = self._scores_without(held)
             self._folds_done += 1
         return self._scores
 
+    def held_out_guesses(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Predictions for these rows alone, so that each fit can keep nearly all the labels."""
+        folds = min(FOLDS, math.ceil(len(rows) / (0.05 * len(self.examples))))
+        guesses = np.zeros(len(rows), np.intp)
+        for fold in range(folds):
+            guesses[fold::folds] = self._scores_without(rows[fold::folds]).argmax(axis=1)
+        return guesses
+
     def sharpness(self) -> float:
         """The factor that turns scores into log probabilities: 1 / temperature."""
-        folds = min(FOLDS, -(-FOLDS * CALIBRATION_ROWS // len(self.examples)))
+        if len(self.examples) < 2 * FOLDS:
+            return 1.0
+        folds = min(FOLDS, math.ceil(FOLDS * CALIBRATION_ROWS / len(self.examples)))
         used = self._fold_of < folds
         scores = self.held_out_scores(folds)[used]
         return _best_sharpness(scores, self.examples.labels[used], self.examples.weights[used])
 
-
-def probabilities(scores: Floats, sharpness: float) -> NDArray[np.float64]:
-    odds = np.exp(sharpness * (scores.astype(np.float64) - scores.max(axis=1, keepdims=True)))
-    result: NDArray[np.float64] = odds / odds.sum(axis=1, keepdims=True)
-    return result
+    def _scores_without(self, held: NDArray[np.intp]) -> Floats:
+        kept = np.delete(np.arange(len(self.examples)), held)
+        if not len(held) or not len(kept):
+            return np.zeros((len(held), self.examples.classes), np.float32)
+        model = fit_model(self.basis, self.examples.take(kept), self.seed)
+        return model.scores(self.examples.block.take(held))
 
 
 def _best_sharpness(scores: Floats, labels: Integers, weights: Floats) -> float:
-    """The mode of the posterior, under a log-normal prior."""
-    steps = np.linspace(-4, 4, 33)
-    candidates = SHARPNESS_PRIOR * np.exp(SHARPNESS_SPREAD * steps)
+    """The mode of the posterior."""
+    deviations = np.linspace(-4, 4, 33)
+    candidates = SHARPNESS_PRIOR * np.exp(SHARPNESS_SPREAD * deviations)
     given = np.arange(len(labels)), labels
     likelihoods = [
         weights @ np.log(probabilities(scores, each)[given] + 1e-3) for each in candidates
     ]
-    return float(candidates[np.argmax(likelihoods - steps**2 / 2)])
+    return float(candidates[np.argmax(likelihoods - deviations**2 / 2)])

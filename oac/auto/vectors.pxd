@@ -46,16 +46,22 @@ cdef inline void fill(Floats target, float value, Py_ssize_t count) noexcept nog
         target[at] = value
 
 
-# out = vector · matrix, for a width that is a multiple of TILE. A tile's sums stay in registers.
+# out = vector · matrix, for a width that is a multiple of TILE. A tile's sums stay in registers,
+# and the vector's zeros cost nothing. `places` is scratch, as long as the vector.
 cdef inline void multiply(
-    ConstFloats vector, ConstFloats matrix, Py_ssize_t height, Py_ssize_t width, Floats out
+    ConstFloats vector, ConstFloats matrix, Py_ssize_t height, Py_ssize_t width, Floats out,
+    int32_t* places,
 ) noexcept nogil:
     cdef float[TILE] sums
-    cdef Py_ssize_t tile, row, lane
+    cdef Py_ssize_t tile, row, at, lane, count = 0
+    for row in range(height):
+        places[count] = row
+        count += vector[row] != ZERO
     for tile in range(width // TILE):
         for lane in range(TILE):
             sums[lane] = ZERO
-        for row in range(height):
+        for at in range(count):
+            row = places[at]
             for lane in range(TILE):
                 sums[lane] += vector[row] * matrix[row * width + tile * TILE + lane]
         for lane in range(TILE):

@@ -19,7 +19,8 @@ cdef enum Role:
 
 cdef enum:
     SHORTEST_GRAM = 3
-    LONGEST_GRAM = 5
+    LONGEST_GRAM = 4
+    SUBWORD_BYTES = 400  # past this a text has words enough, and sub-words only cost time
 
 
 cdef Role role_of(uint32_t code) noexcept nogil:
@@ -82,7 +83,7 @@ cdef inline int add_word(
 cdef int add_text(
     Builder builder, uint32_t column, const char* text, Py_ssize_t length, bint subwords
 ) except -1 nogil:
-    """Add a feature for each word; with `subwords`, also for word pairs and character n-grams."""
+    """Add a feature for each word; with `subwords`, also for the first word pairs and n-grams."""
     if <Py_ssize_t>builder.word.size() < 2 * length + 8:  # lower case can take more bytes
         builder.word.resize(2 * length + 8)
     cdef char* word = &builder.word[1]
@@ -104,11 +105,12 @@ cdef int add_text(
             if role == LETTER:
                 letters += encode(lower(code), word + letters)
                 continue
+        subwords &= at <= SUBWORD_BYTES
         if letters:
             add_word(builder, column, word, letters, subwords, &previous)
             letters = 0
         if role == SYMBOL:
             add_word(builder, column, word, encode(code, word), subwords, &previous)
     if letters:
-        add_word(builder, column, word, letters, subwords, &previous)
+        add_word(builder, column, word, letters, subwords and at <= SUBWORD_BYTES, &previous)
     return 0
