@@ -7,6 +7,7 @@ import pytest
 import oac
 from oac.io import source
 from tests.cli.tickets import parsed, tickets, write
+from tests.web.tiny_model import write_tiny_model
 
 NEW = tickets(60, seed=1)
 
@@ -154,3 +155,13 @@ def test_tags_are_the_ids_of_a_feature_file(oac_command, tmp_path):
         ("first", "1"),
         ("second", "-1"),
     ]
+
+
+def test_embeddings_go_through_run_predict_and_simulate(oac_command, tmp_path):
+    write_tiny_model(tmp_path / "network")
+    options = (write(tmp_path / "a.csv", tickets(80)), "--label", "topic", "--budget", 20)
+    assert oac_command("run", *options, "--embed", "network", "--model", "m").status == 0
+    assert oac.load("m").options["embed"] is not None
+    lines = parsed(oac_command("predict", "m", write(tmp_path / "new.csv", NEW)).out)
+    assert [line["prediction"] for line in lines] == oac.load("m").predict_many(NEW).tolist()
+    assert oac_command("simulate", *options, "--embed", "network", "--repeats", 2).status == 0

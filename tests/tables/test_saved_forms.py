@@ -162,7 +162,7 @@ def test_binary_formats_are_known_by_their_bytes(tmp_path, make, deliver):
 
 @pytest.mark.parametrize("make", [parquet_bytes, workbook_bytes, lambda: FORMS["gzip"]])
 def test_a_file_that_is_cut_short_is_refused(tmp_path, make):
-    with pytest.raises(oac.InputError, match=r"not a whole|cut short"):
+    with pytest.raises(oac.InputError, match=r"not a whole|as a workbook|cut short"):
         list(oac.read(saved(tmp_path, make()[:-30])))
 
 

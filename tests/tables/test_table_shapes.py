@@ -125,6 +125,11 @@ def test_a_key_that_appears_late_is_not_dropped_in_silence(tmp_path, monkeypatch
     good = 2 * SAMPLE_ROWS
     path = saved(tmp_path, '{"a": 1}\n' * good + '{"a": 1, "b": 2}\n', "data.jsonl")
     assert rows_before_refusal(oac.read(path), f"line {good + 1}: .* no column 'b'") == good
+    stream = oac.read(path)
+    with pytest.raises(oac.InputError, match="no column 'b'"):
+        list(stream.batches(stream.schema))
+    models = oac.Schema(numbers="a", ignore="label")
+    assert sum(len(batch.rows) for batch in stream.batches(models)) == good + 1
     assert list(oac.read(path, schema=oac.Schema(numbers="b")))[-1] == {"a": 1, "b": 2}
 
 

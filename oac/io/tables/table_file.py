@@ -14,13 +14,12 @@ from oac.io.label_column import LabelColumn
 from oac.io.schema import Schema
 from oac.io.stream import Batch, Stream
 from oac.io.tables.cells import BadCellError, Cells, all_as_strings, as_strings, filled, first_cast
-from oac.io.tables.conventions import Conventions, Reader
+from oac.io.tables.conventions import Reader
 from oac.io.tables.grid import Grid
-from oac.io.tables.kinds import IDENTIFIER, ColumnSample, read_presumed_text
+from oac.io.tables.inference import Inference
 from oac.io.tables.labels import LabelReader
 from oac.io.tables.prefetch import one_ahead
 from oac.io.tables.request import Request, match_names, no_such_column
-from oac.io.tables.vectors import VectorReader
 
 Item = TypeVar("Item")
 
@@ -59,37 +58,14 @@ class TableFile(Stream):
         self.label = None if request.label is None else column_of[request.label]
         self.id = None if request.id is None else column_of[request.id]
 
-        given = {
-            column_of[name]: kind
-            for name, kind in request.schema.kinds.items()
-            if name in column_of
-        }
+        kinds = request.schema.kinds
+        given = {column: kinds[name] for name, column in column_of.items() if name in kinds}
         self._labels_are_names = given.get(self.label or "") in ("category", "text")
         unused = (self.label, self.id, *(column_of[name] for name in request.ignore))
         given |= {column: "ignore" for column in unused if column is not None}
-        self._vectors = {
-            column: reader
-            for column in self.columns
-            if column not in given and (reader := VectorReader.recognise(grid.sample[column]))
-        }
-        samples = {
-            column: ColumnSample(column, grid.sample[column])
-            for column in self.columns
-            if column not in self._vectors
-        }
-        blank = [name for name, each in samples.items() if name not in given and each.is_blank]
-        samples |= {
-            name: ColumnSample(name, cells) for name, cells in grid.first_values(blank).items()
-        }
-        self._unknown = {name for name in blank if samples[name].is_blank}
-        self._conventions = Conventions(samples, request, grid.delimiter, grid.reread)
-        kinds = {column: given.get(column) or each.kind for column, each in samples.items()}
-        # Where nothing else is left to learn from, what looked like identifiers must be the data.
-        has_data = self._vectors or not {"ignore", IDENTIFIER}.issuperset(kinds.values())
-        instead = "ignore" if has_data else "text"
-        self.schema = Schema.from_kinds(
-            {column: instead if kind == IDENTIFIER else kind for column, kind in kinds.items()}
-        )
+        self._asked_for = request.schema.used
+        self._inference = Inference(grid, given, request)
+        self.schema = self._inference.schema
 
     def cells(self) -> Iterator[Cells]:
         """The strings that the user typed, with no meaning given to them."""
@@ -105,9 +81,11 @@ class TableFile(Stream):
         return sum(map(len, self._grid.batches(allow_new_columns=True)))
 
     def batches(self, schema: Schema | None = None) -> Iterator[TableBatch]:
-        is_settled = schema is not None and bool(schema.used)
-        cells = self._ahead(self._grid.batches(allow_new_columns=is_settled))
-        return self._ahead(self._typed(cells, schema or Schema()))
+        schema = schema or Schema()
+        # A model that was trained elsewhere has no use for a column that turns up late here.
+        is_models = bool(schema.used) and (schema != self.schema or schema.used == self._asked_for)
+        cells = self._ahead(self._grid.batches(allow_new_columns=is_models))
+        return self._ahead(self._typed(cells, schema))
 
     def _find(self, request: Request) -> dict[str, str]:
         grid = self._grid
@@ -115,11 +93,10 @@ class TableFile(Stream):
         for name in request.names:
             if name in column_of:
                 continue
+            is_harmless = grid.has_keys and grid.is_pipe and name in request.ignore
             if grid.columns == ["text"] and request.schema.used == [name]:
                 column_of[name] = "text"
-            elif (grid.has_keys and grid.is_pipe and name in request.ignore) or grid.has_later(
-                name
-            ):
+            elif is_harmless or grid.has_later(name):
                 grid.expect(column_of.setdefault(name, name))
             else:
                 raise no_such_column(self.name, name, grid.columns)
@@ -129,27 +106,22 @@ class TableFile(Stream):
         return items if self._grid.is_pipe else one_ahead(items)
 
     def _readers(self, schema: Schema) -> dict[str, tuple[str, Reader]]:
-        """For each column but the label: the name that it goes by, and its reader."""
+        """For each column: the name that it goes by, and its reader."""
         name_of = {column: name for name, column in match_names(schema.kinds, self.columns).items()}
         readers: dict[str, tuple[str, Reader]] = {}
         for column in self.columns:
-            name = name_of.get(column, column)
-            if column in self._vectors:
-                readers[column] = name, self._vectors[column]
-            elif column != self.label:
-                kind = schema.kinds.get(name) or self.schema.kinds[column]
-                is_guess = kind == "text" and column in self._unknown
-                read = read_presumed_text if is_guess else self._conventions.reader(column, kind)
-                readers[column] = name, read
+            if column == self.label:
+                first = self._grid.sample[column]
+                readers[column] = column, LabelReader(first, as_names=self._labels_are_names)
+            else:
+                name = name_of.get(column, column)
+                readers[column] = name, self._inference.reader(column, schema.kinds.get(name))
         return readers
 
     def _typed(self, batches: Iterator[Cells], schema: Schema) -> Iterator[TableBatch]:
-        if not (self._vectors or schema.used or self.schema.used):
+        if not (schema.used or self.schema.used or self._inference.vectors):
             raise InputError(f"{self.name} has no column left to learn from")
         readers = self._readers(schema)
-        if self.label is not None:
-            first = self._grid.sample[self.label]
-            readers[self.label] = self.label, LabelReader(first, as_names=self._labels_are_names)
         for cells in batches:
             values, fault = _read_columns(cells, readers)
             if fault is not None:

@@ -42,7 +42,7 @@ def _explained(name: str) -> Iterator[None]:
     except calamine.PasswordError:
         raise InputError(f"{name} is locked with a password: save it without one") from None
     except calamine.CalamineError as error:
-        raise InputError(f"{name} is not a whole workbook: {error}") from None
+        raise InputError(f"{name} cannot be read as a workbook: {error}") from None
 
 
 def _open(file: str | io.BytesIO) -> calamine.CalamineWorkbook:
