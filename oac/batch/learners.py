@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import asdict
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,10 +21,9 @@ from oac.batch.screening import ScreeningEncoder
 from oac.batch.stumps import Stumps, Thresholds
 from oac.core.block import Block
 from oac.errors import InputError, whole_number
-from oac.io.encoder import Rows
+from oac.io.encoder import Encoder, Rows
 from oac.io.label_column import Label
 from oac.io.schema import Schema
-from oac.learner.asking import Asker
 from oac.learner.base import Learner
 
 _SAVED_ORACLES = {kind.__name__: kind for kind in (Stumps, Thresholds, FiniteClass)}
@@ -64,6 +64,7 @@ class BatchLearner(Learner):
         engine = BatchEngine(
             self._rule_kind, oracle, _as_constants(constants), schedule, class_size, seed
         )
+        takes_any_row = type(oracle).refusal is Oracle.refusal
         super().__init__(
             engine,
             options=options,
@@ -71,10 +72,8 @@ class BatchLearner(Learner):
             max_pending=max_pending,
             classes=classes,
             schema=schema,
+            make_encoder=Encoder if takes_any_row else partial(ScreeningEncoder, oracle),
         )
-        if type(oracle).refusal is not Oracle.refusal:  # other classes take any row, unscreened
-            encoder = ScreeningEncoder(schema, oracle)
-            Asker.__init__(self, engine, encoder, self._classes, self._ledger, False)
 
     @property
     def epochs(self) -> tuple[Epoch, ...]:

@@ -12,8 +12,8 @@ from oac.io.schema import Schema
 class ScreeningEncoder(Encoder):
     """An encoder to which a row that the oracle refuses is a bad row like any other."""
 
-    def __init__(self, schema: Schema | None, oracle: Oracle) -> None:
-        super().__init__(schema)
+    def __init__(self, oracle: Oracle, schema: Schema | None, subwords: bool) -> None:
+        super().__init__(schema, subwords)
         self._oracle = oracle
 
     def encode_one(self, row: Row) -> Block:

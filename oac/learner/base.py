@@ -58,13 +58,14 @@ class Learner(Saveable):
         corrects: bool = False,
         subwords: bool = False,
         embed: Embed = None,
+        make_encoder: Callable[[Schema | None, bool], Encoder] = Encoder,
     ) -> None:
         if schema is not None and not isinstance(schema, Schema):
             raise InputError(f"schema must be an oac.Schema, got {type(schema).__name__}")
         ledger = Ledger(budget, max_pending, None if corrects else REMEMBERED_ANSWERS)
         self._options = dict(options)
         if embed is None:
-            encoder = Encoder(schema, subwords)
+            encoder = make_encoder(schema, subwords)
         else:
             self._options["embed"] = embed if isinstance(embed, Embedder) else Embedder(embed)
             encoder = EmbeddingEncoder(schema, subwords, self._options["embed"])
