@@ -48,7 +48,7 @@ def whole_pass(workload: inputs.Workload, rows: int, repeats: int) -> list[str]:
 def single_rows(workload: inputs.Workload, repeats: int) -> Iterator[list[str]]:
     """Times a row, both for asking alone and for a whole run with its answers and refits."""
     names = [f"x{column}" for column in range(WIDTH)]
-    rows = [dict(zip(names, row, strict=True)) for row in workload.rows.tolist()]
+    rows: list[Any] = [dict(zip(names, row, strict=True)) for row in workload.rows.tolist()]
     labels = (workload.labels > 0).tolist()
     few = slice(len(rows) // 5)
 

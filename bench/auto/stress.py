@@ -58,7 +58,7 @@ def running_error(stream: Dataset, seed: int, **options: Any) -> float:
     mistakes = 0
     for start in range(STEP, len(stream), STEP):
         rows, labels = stream.rows[start : start + STEP], stream.labels[start : start + STEP]
-        mistakes += np.count_nonzero(learner.predict_many(rows) != labels)
+        mistakes += int(np.count_nonzero(learner.predict_many(rows) != labels))
         learner.replay(rows, labels)
     return mistakes / (len(stream) - STEP)
 
@@ -86,7 +86,7 @@ def report(names: list[str], data_dir: Path | None, seeds: int) -> str:
         f"random, {WRONG:.0%} wrong": {"wrong": WRONG, **blind},
     }
     searches = {"random": blind, "default": {}, "`find`": {"find": 1}}
-    memories = {"default": {}} | {f"`half_life={n}`": {"half_life": n} for n in (200, 50)}
+    memories = {f"`half_life={n}`": {"half_life": n} for n in (None, 200, 50)}
     return "\n\n".join(
         [
             table(f"error at {BUDGET} labels", error, sets, "{:.1%}", mishaps),

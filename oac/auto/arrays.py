@@ -31,9 +31,11 @@ def indices(values: ArrayLike, count: int, below: int) -> Integers:
 
 
 def tiled(matrix: Floats) -> Floats:
-    """A copy with zero columns added, up to a whole number of tiles."""
+    """A copy that starts on a cache line, with zero columns added up to a whole tile."""
     height, width = matrix.shape
-    padded = np.zeros((height, width + -width % TILE), np.float32)
+    size = height * (width + -width % TILE)
+    memory = np.zeros(size + 16, np.float32)
+    padded = memory[-memory.ctypes.data % 64 // 4 :][:size].reshape(height, width + -width % TILE)
     padded[:, :width] = matrix
     return padded
 

@@ -66,11 +66,15 @@ def fit_basis(rows: Sequence[Block], topics: int, seed: int) -> Basis:
 
 
 def with_words_of(block: Block, basis: Basis) -> Words:
-    """The basis's words, and after them those that only these rows hold."""
-    keys, _ = count_rows(block)
+    """The basis's words, and after them those that only these rows hold.
+
+    A column or category that the sample missed joins them once it recurs.
+    """
+    keys, counts = count_rows(block)
     arrays = basis.words.arrays
     unknown_rarity, _, _, takes_numbers = arrays["settings"]
-    is_word = basis.columns.slots.look_up(keys) < 0 if takes_numbers else keys >= WORD
+    is_word = (keys >= WORD) | (counts > 1) | bool(takes_numbers)
+    is_word &= basis.columns.slots.look_up(keys) < 0
     new = keys[is_word & (basis.words.slots.look_up(keys) < 0)]
     if not len(new):
         return basis.words

@@ -7,7 +7,8 @@ from oac.auto.basis import Basis
 from oac.auto.kernel import Kernel, invert_lower, placed
 
 SHARPNESS = 2.0  # a bump falls to exp(−this) at the median distance between two rows
-NEIGHBOURS = 2
+# Unequal, or a row halfway between its neighbours would be its own centre.
+SEED_SHARE, NEIGHBOUR_SHARES = 0.37, (0.34, 0.29)
 FEW_CENTRES = 256  # and a tile more for each 512 labels
 MOST_CENTRES = 512
 
@@ -19,9 +20,8 @@ def fit_kernel(
     table, stretch = basis.table, np.sqrt(relevance)
     mixing = _half_whitening(table, stretch)
     points = placed(table, stretch, mixing)
-    typical = max(
-        np.median(square_distances(points[:64], points[-64:])), 0.2 * basis.variances @ relevance
-    )
+    median = float(np.median(square_distances(points[:64], points[-64:])))
+    typical = max(median, 0.2 * float(points.var(axis=0).sum())) if median < 1 else median
     if typical < 1e-9:
         return Kernel(basis.origin, stretch, mixing, table[:0])
     count = min(FEW_CENTRES + len(labelled) // 512 * TILE, MOST_CENTRES)
@@ -42,10 +42,11 @@ def whitening_of(kernel: Kernel) -> Floats:
 
 
 def square_distances(first: Floats, second: Floats) -> Floats:
-    distances = first @ (-2 * second.T)
+    distances: Floats = first @ (-2 * second.T)
     distances += np.einsum("ij,ij->i", first, first)[:, None]
     distances += np.einsum("ij,ij->i", second, second)
-    return np.maximum(distances, 0, out=distances)
+    np.maximum(distances, 0, out=distances)
+    return distances
 
 
 def _half_whitening(rows: Floats, stretch: Floats) -> Floats:
@@ -63,13 +64,12 @@ def _averages(seeds: Floats, seed_points: Floats, table: Floats, points: Floats)
     """Each seed averaged with its nearest different rows, so that no centre is a user's row."""
     distances = square_distances(seed_points, points)
     rounding = 1e-4 * (seed_points**2).sum(axis=1, keepdims=True) + 1e-9
-    sums, each = seeds.copy(), np.arange(len(seeds))
+    sums, each = SEED_SHARE * seeds, np.arange(len(seeds))
     nearest_distance = np.zeros(len(seeds), np.float32)
-    for _ in range(NEIGHBOURS):
+    for share in NEIGHBOUR_SHARES:
         distances[distances <= rounding] = np.inf
         nearest = distances.argmin(axis=1)
         nearest_distance = distances[each, nearest]
         distances[each, nearest] = np.inf
-        sums += table[nearest]
-    sums /= 1 + NEIGHBOURS
+        sums += share * table[nearest]
     return sums[np.isfinite(nearest_distance)]

@@ -189,7 +189,7 @@ class AutoEngine(Scanner):
             arrays |= prefixed("model", self.latest_model().to_arrays(exporting))
         if exporting:
             return state, arrays
-        state |= {"offered": self.reservoir.offered, "scored": self.scored}
+        state |= {"offered": self.reservoir.offered, "scored": self.scored, "owed": self.owed}
         state["window_is_stale"] = self._window_is_stale
         arrays |= prefixed("labelled", self.labelled.to_arrays())
         arrays["window"] = self.window.copy()
@@ -215,14 +215,17 @@ class AutoEngine(Scanner):
             self.current.resume(model, positive_number("sharpness", state["sharpness"]))
             if model.classes > max(len(self.classes), 2):
                 raise InputError("its model has more classes than it has names for")
+            if not state["exported"] and "word_variance" not in model.own:
+                raise InputError("its model cannot learn")
+            self._highest_label = model.classes - 1
             self.labels_changed()
 
     def _restore_learning(self, state: dict[str, Any], arrays: Arrays) -> None:
         self.labelled = LabelledRows.from_arrays(section("labelled", arrays), len(self.classes))
-        self._highest_label = max([1, *self.labelled.labels])
         self._window_is_stale = bool(state["window_is_stale"])
         self.window[:] = checked(arrays["window"], len(self.window))
         self.scored = whole_number("scored", state["scored"], least=0)
+        self.owed = float(checked(state["owed"]))
         sampled = single_rows(Block.from_arrays(arrays, "sampled"))
 
         def sample(number: int) -> list[Block]:

@@ -18,8 +18,8 @@ from oac.io.label_column import Label
 
 RARE_SHARE = 0.2
 # In log odds: a model errs more than it expects to, because it has not looked where it is sure.
-PRIOR_SHIFT = 0.25
-PRIOR_SPREAD = 0.5
+PRIOR_SHIFT = 0.35
+PRIOR_SPREAD = 0.6
 PRIOR_FREEDOM = 4
 PLATEAU_LABELS = 100
 PLATEAU_GAIN = 0.005

@@ -6,7 +6,6 @@ overstates γ, and is not used.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oac.auto.arrays import Floats
 from oac.auto.kernel import invert_lower
@@ -19,14 +18,12 @@ def length_factor(weights: Floats, pinned: float) -> float:
     return float(np.sqrt(((weights**2).sum() + CAUTION) / (max(pinned, 0) + CAUTION)))
 
 
-def pinned_weights(
-    dense: Floats, bag_squares: NDArray[np.floating], curvature: Floats
-) -> tuple[Floats, float]:
+def pinned_weights(dense: Floats, bag_squares: Floats, curvature: Floats) -> tuple[Floats, float]:
     """γ for each dense weight, and for all the words together. `curvature` is p(1 − p).
 
     Two rows share few words, so to the dense part a row's words are noise of the variance |bag|².
     """
-    effective = (curvature / (1 + curvature * bag_squares)).astype(np.float32)
+    effective = curvature / (1 + curvature * bag_squares)
     matters = effective > 1e-3 * effective.max()
     rows = dense[matters] * np.sqrt(effective[matters])[:, None]
     # γ is the diagonal of I − (I + AᵀA)⁻¹ = Aᵀ(I + AAᵀ)⁻¹A: take the smaller inverse.

@@ -1,6 +1,7 @@
 """`ActiveLearner`: the default, which has nothing to tune and takes any number of classes."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from oac.errors import InputError, positive_number, whole_number
 from oac.io.encoder import Row, Rows
 from oac.io.label_column import Label, LabelColumn, as_label
 from oac.io.schema import Schema
+from oac.io.values import RowEncoder
 from oac.learner.base import Embed, Learner
 from oac.learner.ledger import Query
 
@@ -248,7 +250,9 @@ class ActiveLearner(Learner):
             self._check_learning()
             sample = Block.concatenate(self._engine.reservoir.rows)
             chances = self._engine.probabilities(sample).astype(np.float32)
-            names = feature_names(rows, self._encoder.encode_one)
+            names = feature_names(
+                rows, partial(RowEncoder.encode_one, self._encoder)
+            )  # no embedding
             features = telling_features(sample, chances, names, n)
             return {self._classes.values[at]: features[at] for at in self._classes.order()}
 

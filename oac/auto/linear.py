@@ -99,7 +99,9 @@ class _Solution:
 
     def factors(self) -> Floats:
         bag_squares = np.bincount(self.row_of_word, self.bags.values**2, len(self.bags))
-        of_dense, of_words = pinned_weights(self.dense, bag_squares, self.curvature)
+        of_dense, of_words = pinned_weights(
+            self.dense, bag_squares.astype(np.float32), self.curvature
+        )
         factors = np.ones(len(Part), np.float32)
         for part in (Part.COLUMNS, Part.EMBEDDING, Part.TOPICS, Part.BUMPS):
             within = self.parts == part

@@ -19,7 +19,7 @@ from oac.core.block import Block
 
 # Refits for each doubling of the labels
 ASKED_PACE = 4
-TAUGHT_PACE = 32
+TAUGHT_PACE = 16
 HEAD_START_FROM = 200
 
 

@@ -13,6 +13,7 @@ class Scanner(Engine):
     reservoir: Reservoir
     wanted: int
     scored: int
+    owed: float
     @property
     def has_labels(self) -> bool: ...
     @property

@@ -7,6 +7,7 @@ from oac.auto.sample cimport Reservoir
 from oac.auto.vectors cimport argmax, floats
 from oac.core.block cimport Block, Row, row_at
 from oac.core.cpu cimport vectorised
+from oac.core.floats cimport clipped, exp
 from oac.core.hashing cimport mix, uniform
 from oac.learner.engine cimport Engine
 from oac.learner.ledger cimport Query
@@ -25,12 +26,13 @@ cdef double CANDIDATES = 100
 cdef double CANDIDATES_TO_FIND = 500
 # The budget is paced to run out this far into the stream, so that chance leaves none unspent.
 cdef double FINISH = 0.98
+cdef double PATIENCE = 5  # the debt, in queries, at which the share asked for is e times its due
 
 
 cdef class Scanner(Engine):
     """Asks for a row if its priority is among the highest of the last rows', or else by lot.
 
-    A subclass says what the model is (`latest_model`), and which rows repeat an open query (`repeats`).
+    A subclass says what the model is, and which rows repeat an open query.
     """
 
     cdef public Reservoir reservoir
@@ -41,6 +43,7 @@ cdef class Scanner(Engine):
     cdef readonly bint has_labels
     cdef readonly object window
     cdef public int64_t scored
+    cdef public double owed  # how many chosen rows it is behind its rate
     cdef uint64_t lottery  # the seed of its draws
     cdef double ask_rate
     cdef int64_t expected_rows
@@ -124,16 +127,22 @@ cdef class Scanner(Engine):
         cdef bint is_random = lot < by_lot
         if not is_random and (is_blind or lot >= looked_at):
             return None
-        cdef double chance = 0
+        cdef double share, chance = 0
+        cdef bint is_chosen
         cdef int guess = -1
         if not is_blind:
             if not self.is_prepared:
                 self.prepare()
                 self.model()
                 self.is_prepared = True
-            chance = self.chance(block, index, (rate - by_lot) / (looked_at - by_lot))
-            if not is_random and uniform(self.lottery, 2 * position + 1) >= chance:
-                return None
+            # Each label moves the scores a little from the window's, so a debt steers the share.
+            share = (rate - by_lot) / (looked_at - by_lot)
+            chance = self.chance(block, index, share * exp(<float>(self.owed / PATIENCE)))
+            if not is_random:
+                is_chosen = uniform(self.lottery, 2 * position + 1) < chance
+                self.owed = clipped(self.owed + share - is_chosen, 10 * PATIENCE)
+                if not is_chosen:
+                    return None
         if self.has_labels:
             guess = self.guess(row_at(&block.rows, index), not is_blind)
         cdef Query query = self.propose(block, index, guess, by_lot + (looked_at - by_lot) * chance)

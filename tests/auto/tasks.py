@@ -1,0 +1,25 @@
+"""Small synthetic tasks for the default learner's tests."""
+
+import numpy as np
+
+
+def rings(count, classes=2, *, width=3, seed=0):
+    """Classes are rings round the origin of the first two columns, so no plane parts them."""
+    rows = np.random.default_rng(seed).normal(size=(count, width))
+    share_inside = 1 - np.exp(-(rows[:, :2] ** 2).sum(axis=1) / 2)
+    return rows, (share_inside * classes).astype(int)
+
+
+def topical_texts(count, classes=2, *, seed=0):
+    """Each text has three words of its class's topic among six that mean nothing."""
+    random = np.random.default_rng(seed)
+    letters = np.random.default_rng(0).choice(list("abcdefghijklmnop"), (200 + 20 * classes, 6))
+    words = np.array(["".join(word) for word in letters])
+    labels = random.integers(classes, size=count)
+    topical = 200 + 20 * labels[:, None] + random.integers(20, size=(count, 3))
+    chosen = np.hstack([topical, random.integers(200, size=(count, 6))])
+    return [" ".join(row) for row in words[random.permuted(chosen, axis=1)]], labels
+
+
+def error(learner, rows, labels):
+    return np.mean(learner.predict_many(rows) != labels)

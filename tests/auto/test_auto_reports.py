@@ -1,0 +1,101 @@
+"""What the default learner says of itself: its error, its doubts and its reasons."""
+
+import numpy as np
+import pytest
+
+import oac
+from tests.auto.tasks import error, rings, topical_texts
+
+
+def noisy(count, seed, offset=0):
+    random = np.random.default_rng(seed)
+    rows = random.normal(size=(count, 3))
+    return rows, 2 * rows[:, 0] + offset + random.logistic(size=count) > 0
+
+
+def test_the_interval_covers_the_error():
+    test, covered = noisy(4000, 99), 0
+    for seed in range(10):
+        learner = oac.ActiveLearner(budget=120, seed=seed)
+        learner.replay(*noisy(1500, seed))
+        _, low, high = learner.estimate().error
+        covered += low < error(learner, *test) < high
+        assert high - low < 0.45
+    assert covered >= 8
+
+
+def test_only_random_labels_narrow_the_interval():
+    rows, labels = noisy(600, 0)
+    widths = []
+    for random, count in ((False, 0), (np.arange(600) < 100, 100), (True, 600)):
+        learner = oac.ActiveLearner()
+        learner.teach(rows, labels, random=random)
+        estimate = learner.estimate()
+        assert estimate.random_labels == count
+        widths.append(estimate.error.high - estimate.error.low)
+    assert widths[0] > 2 * widths[1] > 3 * widths[2]
+
+
+def test_random_flags_stay_with_their_rows_when_some_have_no_label():
+    learner = oac.ActiveLearner()
+    assert learner.estimate() is None
+    learner.teach(np.eye(4), [None, "a", "b", "a"], random=[True, False, False, True])
+    assert learner.estimate().random_labels == 1
+    with pytest.raises(oac.InputError, match="4 labels but 1 random"):
+        learner.teach(np.eye(4), list("abab"), random=[True])
+
+
+def test_a_rare_class_gets_precision_and_recall():
+    learner = oac.ActiveLearner()
+    learner.teach(*noisy(1000, 0, offset=-3.5), random=True)
+    estimate, (rows, labels) = learner.estimate(0.99), noisy(10_000, 1, offset=-3.5)
+    guesses = learner.predict_many(rows)
+    assert estimate.rare_class is True
+    assert estimate.precision.low < labels[guesses].mean() < estimate.precision.high
+    assert estimate.recall.low < guesses[labels].mean() < estimate.recall.high
+
+
+def test_the_hint_comes_when_labels_stop_helping():
+    hints = []
+    for (rows, labels), budget in ((rings(4000, 6), 100), (topical_texts(4000), 200)):
+        learner = oac.ActiveLearner(budget=budget)
+        learner.replay(rows, labels)
+        hints.append(learner.estimate().plateaued)
+    assert hints == [False, True]
+
+
+def test_probabilities_are_calibrated():
+    learner = oac.ActiveLearner()
+    learner.replay(*noisy(4000, 0))
+    rows, labels = noisy(5000, 1)
+    sureness = learner.predict_proba_many(rows).max(axis=1).mean()
+    assert sureness == pytest.approx(1 - error(learner, rows, labels), abs=0.06)
+
+
+def test_wrong_labels_are_doubted():
+    texts, labels = topical_texts(150)
+    labels[[5, 70, 140]] ^= 1
+    learner = oac.ActiveLearner()
+    learner.teach(texts, labels)
+    doubts = learner.doubts(3)
+    assert {doubt.position for doubt in doubts} == {5, 70, 140}
+    assert all(doubt.label == labels[doubt.position] != doubt.guess for doubt in doubts)
+
+
+def test_telling_features_have_names():
+    random = np.random.default_rng(0)
+    rows = [
+        {
+            "size": random.normal(),
+            "colour": str(random.choice(["red", "green"])),
+            "note": f"the {random.choice(['Refund', 'parcel', 'card'])} please",
+        }
+        for _ in range(300)
+    ]
+    labels = [
+        "a" if "Refund" in row["note"] else "b" if row["colour"] == "red" else "c" for row in rows
+    ]
+    learner = oac.ActiveLearner()
+    learner.teach(rows, labels)
+    top = {label: found[0].name for label, found in learner.telling_features(rows).items()}
+    assert top == {"a": "note: refund", "b": "colour = red", "c": "colour = green"}
