@@ -15,6 +15,7 @@ from oac.web.api import routes
 from oac.web.guard import Guard, check_token, refusal
 
 STATIC = Path(__file__).with_name("static")
+MOST_BYTES = 8 << 20
 
 _STATUSES = {
     UnknownRowError: HTTPStatus.NOT_FOUND,
@@ -29,7 +30,13 @@ def create_app(job: Job, *, name: str = "job", token: str | None = None) -> Fast
     if token is not None:
         check_token(token)
     # FastAPI's documentation pages are left out, as they load scripts from the network.
-    app = FastAPI(title="oac", version=oac.__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="oac",
+        version=oac.__version__,
+        docs_url=None,
+        redoc_url=None,
+        max_body_size=MOST_BYTES,
+    )
     app.include_router(routes(job, name, has_token=token is not None))
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(Guard, token=token)

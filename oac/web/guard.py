@@ -1,4 +1,4 @@
-"""Which requests get in: the rules on hosts, origins, the token and size."""
+"""Which requests get in: the rules on hosts, origins and the token."""
 
 import hmac
 import ipaddress
@@ -12,7 +12,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from oac.errors import InputError
 
-MOST_BYTES = 8 << 20
 SHORTEST_TOKEN = 16
 
 # The page may use only its own files, and no other site may frame it or embed a reply.
@@ -65,17 +64,7 @@ class Guard:
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        if refused := self._refusal(scope):
-            return await refused(scope, receive, send_guarded)
-        body = await _read_body(receive)
-        if body is None:
-            return await _too_large()(scope, receive, send_guarded)
-        unread = [{"type": "http.request", "body": body}]
-
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
-
-        return await self._app(scope, receive_again, send_guarded)
+        return await (self._refusal(scope) or self._app)(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
@@ -87,8 +76,6 @@ class Guard:
             return refusal(HTTPStatus.FORBIDDEN, "requests from other sites are refused")
         if not is_page and self._token and not _bears(headers, self._token):
             return refusal(HTTPStatus.UNAUTHORIZED, "send the header Authorization: Bearer TOKEN")
-        if int(headers.get("content-length", 0)) > MOST_BYTES:
-            return _too_large()
         media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
         if scope["method"] == "POST" and media_type != "application/json":
             return refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "send Content-Type: application/json")
@@ -114,18 +101,3 @@ def _is_from_another_site(headers: Headers) -> bool:
 def _bears(headers: Headers, token: str) -> bool:
     scheme, _, given = headers.get("authorization", "").partition(" ")
     return scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), token.encode())
-
-
-async def _read_body(receive: Receive) -> bytes | None:
-    """None if it is too large, which a chunked body does not say in advance."""
-    body = bytearray()
-    while len(body) <= MOST_BYTES:
-        message = await receive()
-        body += message.get("body", b"")
-        if not message.get("more_body") and len(body) <= MOST_BYTES:
-            return bytes(body)
-    return None
-
-
-def _too_large() -> Response:
-    return refusal(413, f"a request may hold {MOST_BYTES >> 20} MiB: send fewer rows at a time")

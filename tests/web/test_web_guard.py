@@ -7,8 +7,8 @@ import pytest
 
 import oac
 from oac.cli.main import main
-from oac.web import guard, server
-from oac.web.app import STATIC
+from oac.web import server
+from oac.web.app import MOST_BYTES, STATIC
 
 TOKEN = "correct-horse-battery"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -70,7 +70,7 @@ def test_a_form_cannot_post(client):
 @pytest.mark.parametrize("chunked", [False, True])
 @pytest.mark.parametrize(("excess", "status"), [(0, 200), (1, 413)])
 def test_requests_are_limited_in_size(client, chunked, excess, status):
-    body = b'{"key": "k"}'.ljust(guard.MOST_BYTES + excess)
+    body = b'{"key": "k"}'.ljust(MOST_BYTES + excess)
     content = iter([body[:99], body[99:]]) if chunked else body
     headers = {"Content-Type": "application/json"}
     assert client.post("/api/ask", content=content, headers=headers).status_code == status
