@@ -10,7 +10,10 @@ function ticks(most, smallestStep) {
   const rough = Math.max(most / 5, smallestStep);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
-  return Array.from({ length: Math.max(Math.ceil(most / step), 1) + 1 }, (_, index) => index * step);
+  return Array.from(
+    { length: Math.max(Math.ceil(most / step), 1) + 1 },
+    (_, index) => index * step,
+  );
 }
 
 export function curve(points, width) {
@@ -25,7 +28,11 @@ export function curve(points, width) {
   const told = ({ error, labels }) => `${percent(error, 1)} at ${count(labels)} labels`;
   return shape(
     "svg",
-    { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": `From ${told(points[0])} to ${told(last)}` },
+    {
+      viewBox: `0 0 ${width} ${HEIGHT}`,
+      role: "img",
+      "aria-label": `From ${told(points[0])} to ${told(last)}`,
+    },
     ...up.map((error) => shape("line", { x1: MARGIN.left, x2: right, y1: y(error), y2: y(error) })),
     ...up.map((error) => text(MARGIN.left - 8, y(error) + 4, "end", percent(error))),
     ...across.map((labels) => text(x(labels), floor + 18, "middle", count(labels))),

@@ -41,12 +41,18 @@ export class Desk extends EventTarget {
 
   /** As the tab closes or reloads, give back the rows that were never shown. */
   leave() {
-    const ids = this.hand.splice(1).filter(isOpen).map(({ id }) => id);
+    const ids = this.hand
+      .splice(1)
+      .filter(isOpen)
+      .map(({ id }) => id);
     if (ids.length) sendOnce("release", { ids, labeller: this.labeller }, { keepalive: true });
   }
 
   rename(labeller) {
-    const ids = this.hand.splice(0).filter(isOpen).map(({ id }) => id);
+    const ids = this.hand
+      .splice(0)
+      .filter(isOpen)
+      .map(({ id }) => id);
     if (ids.length) this.#queue("release", { ids });
     this.labeller = labeller;
     this.topUp();
@@ -96,7 +102,10 @@ export class Desk extends EventTarget {
   }
 
   #putFirst(question) {
-    this.hand = [held(question), ...this.hand.filter((row) => row.id !== question.id && isOpen(row))];
+    this.hand = [
+      held(question),
+      ...this.hand.filter((row) => row.id !== question.id && isOpen(row)),
+    ];
   }
 
   #queue(path, body) {

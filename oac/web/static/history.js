@@ -25,7 +25,8 @@ export class History {
     const everyone = byId("everyone").checked;
     const whose = everyone ? {} : { labeller: this.#desk.labeller };
     const found = await get("history", { ...whose, offset: this.#offset, limit: PAGE + 1 });
-    const line = (row) => listedRow(row, this.#settings, this.#open, (everyone && row.labeller) || "");
+    const line = (row) =>
+      listedRow(row, this.#settings, this.#open, (everyone && row.labeller) || "");
     redraw(byId("history"), [found, everyone], () => found.slice(0, PAGE).map(line));
     byId("newer").hidden = !this.#offset;
     byId("older").hidden = found.length <= PAGE;

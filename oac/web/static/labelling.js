@@ -78,7 +78,9 @@ export class Labelling {
     if (event.repeat && (event.key === "Enter" || !isEditing) && !/Up|Down|Tab/.test(event.key)) {
       return event.preventDefault();
     }
-    const id = { ArrowLeft: "undo", ArrowRight: "skip", "/": "open-search", "?": "open-keys" }[event.key];
+    const id = { ArrowLeft: "undo", ArrowRight: "skip", "/": "open-search", "?": "open-keys" }[
+      event.key
+    ];
     if (event.key === "Escape") {
       if (!isEditing && !byId("cancel").hidden) return this.#desk.putBack();
       this.#picker.clear();
@@ -106,7 +108,8 @@ export class Labelling {
     byId("cancel").hidden = !isCorrection;
 
     const hasGuess = question && question.guess !== null && byId("show-guess").checked;
-    const guess = hasGuess ? { label: question.guess, confidence: question.confidence } : null;
+    const confidence = isCorrection ? null : question?.confidence; // out of date by now
+    const guess = hasGuess ? { label: question.guess, confidence } : null;
     const pickerState = JSON.stringify([question?.id, guess]);
     if (pickerState !== this.#pickerState) this.#picker.reset(guess);
     this.#pickerState = pickerState;
@@ -136,6 +139,7 @@ export class Labelling {
 }
 
 function note({ state, label, labeller, measures }) {
-  if (state === "answered") return `Labelled ${label}${labeller ? ` by ${labeller}` : ""}. Choose again to correct it.`;
+  if (state === "answered")
+    return `Labelled ${label}${labeller ? ` by ${labeller}` : ""}. Choose again to correct it.`;
   return measures ? "Drawn at random to measure the error, so there is no guess." : "";
 }

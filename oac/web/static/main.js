@@ -15,7 +15,10 @@ bindTo(job.settings.uid);
 document.title = `${job.name} · oac`;
 byId("job-name").textContent = job.name;
 
-const desk = new Desk(job.settings.uid, localStorage.getItem("name") ?? `guest-${newKey().slice(-6)}`);
+const desk = new Desk(
+  job.settings.uid,
+  localStorage.getItem("name") ?? `guest-${newKey().slice(-6)}`,
+);
 const labelling = new Labelling(desk, job);
 const answers = new History(desk, job.settings, open);
 let isRefreshing = false;
@@ -40,7 +43,9 @@ async function refresh() {
       byId("tally").textContent = `${count(status.spent)} of ${count(status.budget)} labelled`;
       Object.assign(byId("meter"), { max: status.budget || 1, value: status.spent });
       await labelling.update(about, status);
-      await (byId("label-view").hidden ? updateProgress(job.settings, status, open) : answers.update());
+      await (byId("label-view").hidden
+        ? updateProgress(job.settings, status, open)
+        : answers.update());
     }
   } finally {
     isRefreshing = false;
@@ -79,7 +84,10 @@ for (const button of document.querySelectorAll("[data-closes]")) {
   button.onclick = () => button.closest("dialog").close();
 }
 // After a mouse click, Enter should take the marked class, not press the same control again.
-addEventListener("click", ({ detail, target }) => detail && target.closest(".tools button, nav a")?.blur());
+addEventListener(
+  "click",
+  ({ detail, target }) => detail && target.closest(".tools button, nav a")?.blur(),
+);
 
 desk.addEventListener("saved", refresh);
 addEventListener("hashchange", showView);

@@ -6,7 +6,11 @@ const DIGITS = [..."1234567890"];
 const MOST_SHOWN = 200;
 
 const alphabet = new Intl.Collator("en", { numeric: true });
-const folded = (label) => String(label).toLowerCase().replace(/[\s_]+/g, " ").trim();
+const folded = (label) =>
+  String(label)
+    .toLowerCase()
+    .replace(/[\s_]+/g, " ")
+    .trim();
 
 export class Picker {
   #input = byId("class-filter");
@@ -53,7 +57,8 @@ export class Picker {
   reset(guess) {
     this.#guess = guess;
     this.clear();
-    if (this.#hasDigits && this.#classes.length && document.activeElement === this.#input) focusRow();
+    if (this.#hasDigits && this.#classes.length && document.activeElement === this.#input)
+      focusRow();
   }
 
   clear() {

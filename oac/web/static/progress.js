@@ -26,22 +26,43 @@ export async function updateProgress(settings, status, open) {
   ]);
   const doubted = await get("doubted", { limit: 8 });
   const view = ({ guess }) => `the model says ${guess}`;
-  redraw(byId("doubted"), doubted, () => doubted.map((row) => listedRow(row, settings, open, view(row))));
+  redraw(byId("doubted"), doubted, () =>
+    doubted.map((row) => listedRow(row, settings, open, view(row))),
+  );
 }
 
 function figures({ budget, spent, pending, left, rows, skipped, known, estimate, rare }) {
   const figure = (name, value, remark) =>
-    element("div", { class: "card" }, element("dt", {}, name), element("dd", {}, value), element("dd", {}, remark));
+    element(
+      "div",
+      { class: "card" },
+      element("dt", {}, name),
+      element("dd", {}, value),
+      element("dd", {}, remark),
+    );
   const share = (name, interval) =>
     interval
-      ? figure(name, percent(interval[0], 1), `likely ${percent(interval[1], 1)} to ${percent(interval[2], 1)}`)
+      ? figure(
+          name,
+          percent(interval[0], 1),
+          `likely ${percent(interval[1], 1)} to ${percent(interval[2], 1)}`,
+        )
       : figure(name, "–", "too few labels to say");
   return [
     share("Error", estimate && [estimate.error, estimate.low, estimate.high]),
     figure("Labelled", count(spent), `of a budget of ${count(budget)}`),
     figure("Left to ask", count(left), `${count(pending)} being labelled`),
-    figure("Rows", count(rows), `${count(skipped)} skipped${known ? `, ${count(known)} came labelled` : ""}`),
-    ...(rare ? [share(`Precision for ${rare.label}`, rare.precision), share(`Recall of ${rare.label}`, rare.recall)] : []),
+    figure(
+      "Rows",
+      count(rows),
+      `${count(skipped)} skipped${known ? `, ${count(known)} came labelled` : ""}`,
+    ),
+    ...(rare
+      ? [
+          share(`Precision for ${rare.label}`, rare.precision),
+          share(`Recall of ${rare.label}`, rare.recall),
+        ]
+      : []),
   ];
 }
 
@@ -52,7 +73,11 @@ function bars(counts) {
       "tr",
       {},
       element("th", { scope: "row", dir: "auto", title: name }, name),
-      element("td", { "aria-hidden": true }, element("progress", { value, max: entries[0][1] || 1 })),
+      element(
+        "td",
+        { "aria-hidden": true },
+        element("progress", { value, max: entries[0][1] || 1 }),
+      ),
       element("td", {}, count(value)),
     );
   return entries.length ? entries.map(line) : [element("caption", {}, "None so far.")];

@@ -6,7 +6,8 @@ const LONG_CELL = 70; // characters, beyond which a cell is set as prose
 const FEW_FIELDS = 15;
 const SUMMARY_LENGTH = 240;
 
-const isProse = (settings, name, cell) => settings.kinds[name] === "text" || cell.length > LONG_CELL;
+const isProse = (settings, name, cell) =>
+  settings.kinds[name] === "text" || cell.length > LONG_CELL;
 
 function cellsOf(question, settings) {
   const cells = settings.columns.map((name) => [name, question.cells[name]?.trim() ?? ""]);
@@ -28,7 +29,11 @@ export function fullRow(question, settings) {
   const isLong = prose.some(([, cell]) => cell.length > 6 * LONG_CELL);
   return [
     element("dl", { class: isLong ? "prose long" : "prose" }, ...prose.map(entry)),
-    element("dl", { class: fields.length > FEW_FIELDS ? "fields crowded" : "fields" }, ...fields.map(entry)),
+    element(
+      "dl",
+      { class: fields.length > FEW_FIELDS ? "fields crowded" : "fields" },
+      ...fields.map(entry),
+    ),
   ];
 }
 
