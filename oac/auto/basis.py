@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oac.auto.arrays import Floats, Integers
-from oac.auto.columns import Columns, raw_values
+from oac.auto.columns import Columns, are_embedding, raw_values
 from oac.auto.words import Words, count_rows, sparse_product
 from oac.core.block import CATEGORY, NUMBER, SUBWORD, WORD, Block
 from oac.io.embedding import FIRST_VECTOR_KEY
@@ -18,18 +18,17 @@ TABLE_ROWS = 2048  # enough to place a column's median and spread
 TOPICS = 64
 MANY_TOPICS = 128
 SUBWORD_SHARE = 0.5
-SUBWORDS_A_WORD = 7
-POWER = 2
+SUBWORDS_A_WORD = 7  # in a text that is short enough to have them throughout
+ITERATIONS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Basis:
     columns: Columns
     words: Words  # those that two or more rows hold
-    table: Floats  # some of the sample's rows, as columns
-    variances: Floats  # of the columns
+    rows: Block  # some of the sample
+    table: Floats  # fewer of those, as columns
     origin: Floats  # where a column is mostly absent, what it then reads; elsewhere 0
-    is_embedding: NDArray[np.bool_]  # which columns are elements of a sentence embedding
 
 
 def topics_for(classes: int) -> int:
@@ -57,12 +56,10 @@ def fit_basis(rows: Sequence[Block], topics: int, seed: int) -> Basis:
         takes_numbers=numbers_are_words or len(columns.slots) == MAX_COLUMNS,
     )
     table = columns.read(sample[: TABLE_ROWS // 2])
-    flags = np.zeros(len(columns) - len(columns.slots), bool)
-    is_embedding = np.append(_is_embedding(columns.arrays["keys"]), flags)
     words = _with_topics(words, sample, topics, seed)
     absent = columns.read(Block(np.zeros(2), np.empty(0), np.empty(0)))[0]
     origin = np.where((table == absent).mean(axis=0) > 0.5, absent, 0)
-    return Basis(columns, words, table, table.var(axis=0), origin, is_embedding)
+    return Basis(columns, words, sample[:TABLE_ROWS], table, origin)
 
 
 def with_words_of(block: Block, basis: Basis) -> Words:
@@ -82,10 +79,6 @@ def with_words_of(block: Block, basis: Basis) -> Words:
         keys=np.concatenate([arrays["keys"], np.sort(new)]),
         rarity=np.concatenate([arrays["rarity"], np.full(len(new), unknown_rarity)]),
     )
-
-
-def _is_embedding(keys: NDArray[np.uint32]) -> NDArray[np.bool_]:
-    return (keys >= FIRST_VECTOR_KEY) & (keys < CATEGORY)
 
 
 def _is_vocabulary(keys: NDArray[np.uint32], counts: Integers, rows: int) -> bool:
@@ -110,19 +103,18 @@ def _fit_columns(keys: NDArray[np.uint32], sample: Block) -> Columns:
     median, spread = np.zeros(raw.shape[1]), np.ones(raw.shape[1])
     median[~is_binary], spread[~is_binary] = _median_and_spread(raw[:, ~is_binary])
     # An embedding's angles are its meaning, so its elements share one scale and stay straight.
-    embedding = np.flatnonzero(_is_embedding(keys))
+    embedding = np.flatnonzero(are_embedding(keys))
     median[embedding], spread[embedding] = 0, 1
     inverse_spread = 1 / spread.clip(1e-37)
-    tamed = Columns(
-        keys, flagged, median, inverse_spread, np.zeros_like(median), np.ones_like(median)
-    ).read(sample)
-    mean, deviation = tamed.mean(axis=0), tamed.std(axis=0)
+    zeros, ones = np.zeros_like(median), np.ones_like(median)
+    tamed = Columns(keys, flagged, median, inverse_spread, zeros, ones, ones).read(sample)
+    mean, variance = tamed.mean(axis=0), tamed.var(axis=0)
     # Standardising a rare 0/1 column would make its few rows outliers, so it goes only half way.
-    deviation = np.where(is_binary, np.sqrt(deviation / 2), deviation)
-    deviation[embedding] = np.linalg.norm(deviation[embedding]) / np.sqrt(max(len(embedding), 1))
+    deviation = np.sqrt(np.where(is_binary, np.sqrt(variance) / 2, variance))
+    deviation[embedding] = np.sqrt(variance[embedding].sum() / max(len(embedding), 1))
     varies = np.ptp(tamed, axis=0) > 0
     scale = np.where(varies, 1 / deviation.clip(1e-3), 1)
-    return Columns(keys, flagged, median, inverse_spread, mean, scale)
+    return Columns(keys, flagged, median, inverse_spread, mean, scale, variance * scale**2)
 
 
 def _median_and_spread(raw: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -172,7 +164,7 @@ def _with_topics(words: Words, sample: Block, most: int, seed: int) -> Words:
         return sparse_product(bags, matrix - matrix.mean(axis=0), len(words), transposed=True)
 
     topics = np.random.default_rng(seed).standard_normal((len(sample), count), np.float32)
-    for _ in range(POWER + 1):
+    for _ in range(ITERATIONS):
         topics = sparse_product(bags, to_words(topics), len(words))
         topics = _orthonormal(topics - topics.mean(axis=0))
     directions = to_words(topics)

@@ -22,6 +22,7 @@ cdef class Columns:
     cdef Scaling scaling
     cdef readonly Slots slots
     cdef readonly dict arrays
+    cdef readonly object is_embedding
 
 
 # Close to asinh(u): straight near 0 and logarithmic in the tails, from square roots alone.

@@ -1,6 +1,7 @@
 from typing import final
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from oac.auto.arrays import Floats
 from oac.core.block import Block
@@ -13,6 +14,8 @@ class Columns:
     def slots(self) -> Slots: ...
     @property
     def arrays(self) -> Arrays: ...
+    @property
+    def is_embedding(self) -> NDArray[np.bool_]: ...
     def __init__(
         self,
         keys: ArrayLike,
@@ -21,8 +24,11 @@ class Columns:
         inverse_spread: ArrayLike,
         mean: ArrayLike,
         scale: ArrayLike,
+        variance: ArrayLike,
     ) -> None: ...
     def __len__(self) -> int: ...
+    def lengths(self) -> NDArray[np.float64]: ...
     def read(self, block: Block) -> Floats: ...
 
+def are_embedding(keys: NDArray[np.uint32]) -> NDArray[np.bool_]: ...
 def raw_values(keys: ArrayLike, block: Block) -> Floats: ...

@@ -10,13 +10,15 @@ from oac.core.slots cimport Slots
 import numpy as np
 
 from oac.auto.arrays import checked, indices
+from oac.core.block import CATEGORY
+from oac.io.embedding import FIRST_VECTOR_KEY
 
 
 @cython.final
 cdef class Columns:
     """A column for each key, then one for each `flagged` column that is 1 where it is missing."""
 
-    def __init__(self, keys, flagged, median, inverse_spread, mean, scale):
+    def __init__(self, keys, flagged, median, inverse_spread, mean, scale, variance):
         self.slots = Slots.__new__(Slots)
         self.slots.look_up(keys, True)
         count = len(self.slots)
@@ -28,7 +30,10 @@ cdef class Columns:
             "inverse_spread": checked(inverse_spread, width),
             "mean": checked(mean, width),
             "scale": checked(scale, width),
+            "variance": checked(variance, width),
         }
+        flags = np.zeros(len(flagged), bool)
+        self.is_embedding = np.append(are_embedding(self.arrays["keys"]), flags)
         self.scaling = Scaling(
             &self.slots.index,
             count,
@@ -42,6 +47,10 @@ cdef class Columns:
 
     def __len__(self):
         return self.scaling.width
+
+    def lengths(self):
+        """A typical row's length in the table's own columns, and in its embedding; at least 1."""
+        return np.bincount(self.is_embedding, self.arrays["variance"], 2).clip(1) ** 0.5
 
     def read(self, Block block not None):
         matrix = np.empty((len(block), len(self)), np.float32)
@@ -57,6 +66,11 @@ cdef class Columns:
 cdef Py_ssize_t read_row(const Scaling* scaling, Row row, float* out) noexcept nogil:
     read_columns(scaling, row, out)
     return 0
+
+
+def are_embedding(keys):
+    """Which keys are elements of a sentence embedding."""
+    return (keys >= FIRST_VECTOR_KEY) & (keys < CATEGORY)
 
 
 def raw_values(keys, Block block not None):

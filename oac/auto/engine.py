@@ -150,6 +150,9 @@ class AutoEngine(Scanner):
         others = np.array([self._points[query.id] for query in latest])
         return bool((((others - likeness.points(block, columns)) ** 2).sum(axis=1) < 1).any())
 
+    def has_answer(self, block: Block) -> bool:
+        return self.labelled.holds(block)
+
     # Predicting
 
     def in_force(self) -> Refit:

@@ -9,29 +9,33 @@ from oac.auto.forest import Forest, grow_forest
 from oac.auto.labelled import Examples
 from oac.auto.linear import Design, Part, fit_linear
 from oac.auto.model import Model
+from oac.auto.self_training import wants_guesses, with_guesses
 
 TREES = 32
 MOST_TRIES = 32
 FOREST_SHARE = 0.4
 MOST_FOREST_SHARE = 0.5
 RELEVANCE_LABELS = 100  # at this many labels, the forest's view of the columns counts half
-CONSTANT_LENGTH = 2.0
-TEXT_CONSTANT = 1.5
-COLUMNS_LENGTH = 2.0
-BUMPS_LENGTH = 3.0
-WORDS_LENGTH = 5.5
-TOPICS_LENGTH = 3.0
-EMBEDDING_LENGTH = 4.0
-GROWTH = 0.125
-WORD_GROWTH = 0.25
-CLASS_POWER = 0.25
-BESIDE = 0.5
-TIE = 2
-MANY = 1.5
-TRIES = 1
+
+# Each part's prior length at 50 labels: for two classes, and for each of about ten
+LENGTHS = {
+    Part.CONSTANT: (1.6, 1.0),
+    Part.COLUMNS: (2.0, 2.0),
+    Part.EMBEDDING: (4.0, 4.5),
+    Part.TOPICS: (3.0, 5.0),
+    Part.BUMPS: (3.0, 7.0),
+    Part.WORDS: (5.5, 2.8),
+}
 
 
 def fit_model(basis: Basis, examples: Examples, seed: int) -> Model:
+    model = _fit_once(basis, examples, seed)
+    if wants_guesses(examples, basis):
+        model = _fit_once(basis, with_guesses(examples, basis.rows, model), seed)
+    return model
+
+
+def _fit_once(basis: Basis, examples: Examples, seed: int) -> Model:
     random = np.random.default_rng([seed, len(examples)])
     words = with_words_of(examples.block, basis)
     columns = basis.columns.read(examples.block)
@@ -46,11 +50,11 @@ def fit_model(basis: Basis, examples: Examples, seed: int) -> Model:
         Part.BUMPS: kernel.read(columns) @ whitening.T,
     }
     parts = np.repeat(list(blocks), [block.shape[1] for block in blocks.values()])
-    parts[1 + np.flatnonzero(basis.is_embedding)] = Part.EMBEDDING
+    parts[1 + np.flatnonzero(basis.columns.is_embedding)] = Part.EMBEDDING
     design = Design(np.hstack(list(blocks.values())), parts, bags, len(words))
     fit = fit_linear(design, examples, _lengths(basis, examples), int(random.integers(2**63)))
     # Where the labels do not support bumps, they are mostly noise to the trees as well.
-    share = min(FOREST_SHARE * float(fit.factors[Part.BUMPS]) ** TIE, MOST_FOREST_SHARE)
+    share = min(FOREST_SHARE * float(fit.factors[Part.BUMPS]) ** 2, MOST_FOREST_SHARE)
     # The whitening folds into the weights, so that scoring does not need it.
     plain, fold = len(parts) - len(kernel), tiled(whitening)
     return Model(
@@ -69,21 +73,19 @@ def fit_model(basis: Basis, examples: Examples, seed: int) -> Model:
 
 def _lengths(basis: Basis, examples: Examples) -> dict[Part, float]:
     """The prior. More labels, more classes and more columns each support a bolder model."""
-    labels = max(float(examples.weights.sum()), 1) / 50
     is_many = examples.classes > 2
-    boldness = 0.75 * (examples.classes / 2) ** CLASS_POWER if is_many else 1
-    growing = boldness * labels**GROWTH
-    width = np.count_nonzero(~basis.is_embedding)
-    of_columns, of_embedding = np.bincount(basis.is_embedding, basis.variances, 2).clip(1) ** 0.5
-    of_text = boldness * (BESIDE if len(basis.columns) else 1)
-    return {
-        Part.CONSTANT: CONSTANT_LENGTH if width else TEXT_CONSTANT,
-        Part.COLUMNS: COLUMNS_LENGTH * growing * width**0.1 / of_columns,
-        Part.EMBEDDING: EMBEDDING_LENGTH * growing / of_embedding,
-        Part.TOPICS: TOPICS_LENGTH * of_text * (MANY if is_many else 1),
-        Part.BUMPS: BUMPS_LENGTH * growing * (MANY if is_many else 1),
-        Part.WORDS: WORDS_LENGTH * of_text * labels**WORD_GROWTH,
-    }
+    lengths = {part: pair[is_many] for part, pair in LENGTHS.items()}
+    growth = (max(float(examples.weights.sum()), 1) / 50) ** 0.125
+    boldness = (examples.classes / 10) ** 0.25 if is_many else 1
+    of_text = boldness / 2 if len(basis.columns) else boldness
+    width = np.count_nonzero(~basis.columns.is_embedding)
+    of_columns, of_embedding = basis.columns.lengths()
+    lengths[Part.COLUMNS] *= boldness * growth * width**0.1 / of_columns
+    lengths[Part.EMBEDDING] *= boldness * growth / of_embedding
+    lengths[Part.BUMPS] *= boldness * growth
+    lengths[Part.TOPICS] *= of_text
+    lengths[Part.WORDS] *= of_text * growth**2
+    return lengths
 
 
 def _fit_forest(
@@ -93,7 +95,7 @@ def _fit_forest(
 
     Trees do poorly on text and embeddings alone, so only a table's own columns call for them.
     """
-    own = np.flatnonzero(~basis.is_embedding)
+    own = np.flatnonzero(~basis.columns.is_embedding)
     forest, gains = grow_forest(
         features,
         examples.labels,
@@ -101,7 +103,7 @@ def _fit_forest(
         allowed=np.append(own, np.arange(len(basis.columns), features.shape[1])),
         classes=examples.classes,
         trees=TREES if len(own) else 0,
-        tries=min(max(round(TRIES * len(own) ** 0.5), 2), MOST_TRIES),
+        tries=min(max(round(len(own) ** 0.5), 2), MOST_TRIES),
         seed=int(random.integers(2**63)),
     )
     gains = gains[: len(own)].clip(1e-9)

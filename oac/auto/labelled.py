@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oac.auto.arrays import Floats, Integers, checked, indices
-from oac.auto.sample import single_rows
+from oac.auto.sample import fingerprints, single_rows
 from oac.core.block import Block
 
 TAUGHT = -1  # in place of a query's id
@@ -39,6 +39,8 @@ class LabelledRows:
     labels: list[int] = field(default_factory=list)
     at_random: list[bool] = field(default_factory=list)
     query_ids: list[int] = field(default_factory=list)
+    _prints: set[int] = field(default_factory=set)
+    _printed: int = 0
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -48,6 +50,11 @@ class LabelledRows:
         self.labels.append(label)
         self.at_random.append(at_random)
         self.query_ids.append(query_id)
+
+    def holds(self, row: Block) -> bool:
+        self._prints.update(fingerprints(Block.concatenate(self.rows[self._printed :])).tolist())
+        self._printed = len(self.rows)
+        return int(fingerprints(row)[0]) in self._prints
 
     def examples(self, count: int, half_life: float | None) -> Examples:
         """The first `count` rows, weighted by age; those that hardly count are left out."""

@@ -7,16 +7,17 @@ from oac.auto.columns import Columns
 from oac.core.block import SUBWORD, Block
 
 SKETCH_BITS = 6
-# The mean square distance between two unrelated rows, in their columns and in their words
+# The mean square distance between two unrelated rows in each of their parts
 COLUMNS_APART = 400
+EMBEDDINGS_APART = 8
 WORDS_APART = 5
 
 
 def points(block: Block, columns: Columns) -> Floats:
     """The scaled columns, beside a count sketch (Charikar et al. 2002) of the other keys."""
-    varied = max(int(np.count_nonzero(columns.arrays["scale"] != 1)), 1)
-    # Among many columns most are rare categories, which add little to a distance.
-    table = columns.read(block) * np.float32(np.sqrt(COLUMNS_APART / 2 / min(varied, 16)))
+    apart = np.array([COLUMNS_APART, EMBEDDINGS_APART])
+    scales = np.sqrt(apart / 2) / columns.lengths()
+    table = columns.read(block) * scales[columns.is_embedding.astype(int)].astype(np.float32)
     is_word = (block.keys < SUBWORD) & (columns.slots.look_up(block.keys) < 0)
     rows = np.repeat(np.arange(len(block)), np.diff(block.starts))[is_word]
     hashes = block.keys[is_word] * np.uint32(0x9E3779B1)

@@ -32,7 +32,7 @@ cdef double PATIENCE = 5  # the debt, in queries, at which the share asked for i
 cdef class Scanner(Engine):
     """Asks for a row if its priority is among the highest of the last rows', or else by lot.
 
-    A subclass says what the model is, and which rows repeat an open query.
+    A subclass says what the model is, and which rows it has asked for before.
     """
 
     cdef public Reservoir reservoir
@@ -62,6 +62,10 @@ cdef class Scanner(Engine):
 
     def repeats(self, block, exactly):
         """Whether the block's one row is, or unless `exactly` is nearly, that of an open query."""
+        raise NotImplementedError
+
+    def has_answer(self, block):
+        """Whether the block's one row has a label already."""
         raise NotImplementedError
 
     def latest_model(self):
@@ -146,7 +150,11 @@ cdef class Scanner(Engine):
         if self.has_labels:
             guess = self.guess(row_at(&block.rows, index), not is_blind)
         cdef Query query = self.propose(block, index, guess, by_lot + (looked_at - by_lot) * chance)
-        if self.ledger.pending and self.repeats(query.features, is_random or rate > 0.5):
+        cdef bint is_picky = not is_random and rate < 0.5  # else the budget would go unspent
+        if self.ledger.pending and self.repeats(query.features, not is_picky):
+            return None
+        # Equal rows of a table may well differ in their labels, but equal texts hardly do.
+        if is_picky and self.latest.scorer.scaling.width == 0 and self.has_answer(query.features):
             return None
         query.notes[0] = is_random
         return query

@@ -50,7 +50,7 @@ def test_an_open_question_is_not_asked_again(make):
 def test_near_copies_of_an_open_question_are_asked_only_by_lot():
     learner = trained()
     noise = np.random.default_rng(0).normal(size=(2000, 3)) / 1000
-    assert len(learner.ask_many(noise + [1.18, 0, 0])) < 40
+    assert len(learner.ask_many(noise + np.array([1.18, 0, 0]))) < 40
 
 
 def test_find_collects_a_rare_class():
@@ -121,3 +121,10 @@ def test_priority_is_highest_at_the_boundary():
 def test_bad_options_are_named(options):
     with pytest.raises(oac.InputError, match=next(iter(options))):
         oac.ActiveLearner(**options)
+
+
+def test_an_answered_text_is_asked_again_only_by_lot():
+    texts, labels = topical_texts(3000)
+    texts[::3] = ["nothing to go on"] * 1000
+    asked = ask_and_tell(oac.ActiveLearner(), texts, labels)
+    assert sum(index % 3 == 0 for index in asked) < 25

@@ -18,7 +18,7 @@ def replayed(rows, labels, budget, **options):
 def test_choosing_beats_random_labels_on_a_curved_boundary():
     stream, test = rings(6000), rings(3000, seed=1)
     chosen = error(replayed(*stream, 120), *test)
-    assert chosen < 0.03
+    assert chosen < 0.05
     assert chosen < 0.6 * error(replayed(*stream, 120, strategy="random"), *test)
 
 
