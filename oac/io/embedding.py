@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from oac.core.block import CATEGORY
 from oac.errors import InputError, require
 from oac.io import embedding_files as files
+from oac.io.progress import tracked
 
 Vectors: TypeAlias = NDArray[np.float16]
 
@@ -25,7 +25,7 @@ FIRST_VECTOR_KEY = CATEGORY - MAX_WIDTH
 MAX_TOKENS = 256
 MAX_CHARACTERS = 32 * MAX_TOKENS  # spares the tokeniser the rest of a very long text
 BATCH_TOKENS = 512  # larger batches leave the processor's cache, and are no faster
-TEXTS_WORTH_A_BAR = 1025
+QUIET_TEXTS = 1024  # more at once get a progress bar
 
 
 class Embedder:
@@ -133,14 +133,9 @@ class _Network:
 
     def token_sums(self, texts: list[str]) -> NDArray[np.float32]:
         tokens = [encoding.ids for encoding in self._tokenizer.encode_batch(texts)]
-        batches: Iterable[list[int]] = list(_equally_long(tokens))
-        if len(texts) >= TEXTS_WORTH_A_BAR and sys.stderr and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import track
-
-            batches = track(batches, "Embedding", console=Console(stderr=True), transient=True)
+        batches = list(_equally_long(tokens))
         sums = np.zeros((len(texts), self.width), np.float32)
-        for batch in batches:
+        for batch in tracked(batches, "Embedding") if len(texts) > QUIET_TEXTS else batches:
             sums[batch] = self._run([tokens[index] for index in batch])
         return sums
 

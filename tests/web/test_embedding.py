@@ -3,16 +3,18 @@
 import json
 import pickle
 import shutil
+from functools import partial
 
 import huggingface_hub.constants
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from rich.console import Console
 
 import oac
 from oac.cli.main import main
-from oac.io import model_file
+from oac.io import model_file, progress
 from oac.io.embedding import FIRST_VECTOR_KEY, MAX_TOKENS
 from tests.web.tiny_model import WIDTH, WORDS, word_vectors, write_tiny_model
 
@@ -73,6 +75,16 @@ def test_a_vector_is_the_mean_of_its_tokens_at_length_one(folder):
     expected = [by_formula(text) for text in ("good film", "bad poor movie", "good")]
     np.testing.assert_allclose(vectors[:3], expected, atol=1e-3)
     assert not vectors[3:].any()
+
+
+def test_many_texts_get_a_bar_on_a_terminal_only(folder, capsys, monkeypatch):
+    embedder, texts = oac.Embedder(folder), [f"film {number}" for number in range(2000)]
+    embedder.embed(texts)
+    assert capsys.readouterr() == ("", "")
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr(progress, "bar_console", partial(Console, stderr=True, _environ={}))
+    embedder.embed(texts)
+    assert "Embedding" in capsys.readouterr().err
 
 
 def test_a_model_may_ask_for_its_first_token(folder):

@@ -239,7 +239,8 @@ def test_guesses_and_the_progress_view(site):
     kinds = set()
     while len(kinds) < 2:
         id = shown(page)
-        kinds.add(measures := job.question(id).measures)
+        kinds.add(measures := "measure the error" in page.locator("#row-note").inner_text())
+        assert job.question(id).measures or not measures
         expect(page.locator(".guess")).to_have_count(0 if measures else 1)
         if measures:
             answer(page)
