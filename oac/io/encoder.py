@@ -19,6 +19,7 @@ from oac.io.values import RowEncoder
 
 Row: TypeAlias = Any  # a 1-D array, a mapping or a string
 Rows: TypeAlias = Any  # a 2-D array, a sparse matrix, a frame, a Stream or an iterable of rows
+Columns: TypeAlias = Mapping[str, str | None]  # the kind of values that each one held, if plain
 
 # A piece is long enough to hide Python's overhead, and short enough for Ctrl-C to feel prompt.
 PIECE_VALUES = 1 << 18
@@ -34,7 +35,7 @@ class Piece:
     labels: LabelColumn | None = None
     place: Callable[[int], str] | None = None
     schema: Schema | None = None
-    columns: tuple[str, ...] | None = None
+    columns: Columns | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ class Pieces:
 class Encoder(RowEncoder):
     """Turns rows into blocks. Only `adopt` changes it, so a refused call leaves no trace."""
 
-    columns: tuple[str, ...] | None = None  # of the first frame or table adopted
+    columns: Columns | None = None  # of the first frame or table adopted
 
     def pieces(self, rows: Rows, *, promptly: bool = False) -> Pieces:
         """With `promptly`, no row of an iterator waits for the rows after it."""
@@ -89,6 +90,13 @@ class Encoder(RowEncoder):
         if self.schema is None and piece.schema is not None:
             RowEncoder.__init__(self, piece.schema, self.subwords)
 
+    def file_schema(self) -> Schema | None:
+        """How to read a file so that it matches: by the schema, or else as a frame held it."""
+        held = {name: kind for name, kind in (self.columns or {}).items() if kind}
+        if not held:
+            return self.schema
+        return Schema.from_kinds(held | dict(self.schema.kinds if self.schema else {}))
+
     def state(self) -> dict[str, Any]:
         kinds = None if self.schema is None else dict(self.schema.kinds)
         return {"shape": self.shape, "columns": self.columns, "schema": kinds}
@@ -97,7 +105,7 @@ class Encoder(RowEncoder):
         schema = None if state["schema"] is None else Schema.from_kinds(state["schema"])
         RowEncoder.__init__(self, schema, self.subwords)
         self.shape = state["shape"]
-        self.columns = None if state["columns"] is None else tuple(state["columns"])
+        self.columns = None if state["columns"] is None else dict(state["columns"])
 
     def _of_dense(self, rows: Any) -> Pieces:
         matrix = matrices.checked_dense(rows)
@@ -106,7 +114,7 @@ class Encoder(RowEncoder):
         )
 
     def _of_numeric_frame(self, matrix: Any, names: list[str]) -> Pieces:
-        columns = self._choose_columns(names)
+        columns = dict.fromkeys(self._choose_columns(names), "number")
         place_of = {name: place for place, name in enumerate(names)}
         places = slice(None) if list(columns) == names else [place_of[name] for name in columns]
         ones, _, error = self.encode_some(iter([dict.fromkeys(columns, 1.0)]), 1, None)
@@ -156,7 +164,7 @@ class Encoder(RowEncoder):
 
     def _of_stream(self, stream: Stream) -> Iterator[Piece]:
         encoder = self
-        for batch in stream.batches(self.schema):
+        for batch in stream.batches(self.file_schema()):
             if isinstance(batch.rows, Block):
                 self._check_batch(batch)
                 yield Piece(batch.rows, batch.row_at, batch.labels, batch.place)
@@ -167,7 +175,8 @@ class Encoder(RowEncoder):
 
     def _for_schema(self, inferred: Schema) -> "Encoder":
         # Rows that came without a schema were read by their values; so must these be, to match.
-        schema = Schema(ignore=inferred.ignored) if self.shape["spaces"] else inferred
+        unused = [name for name in inferred.ignored if name not in (self.columns or ())]
+        schema = Schema(ignore=unused) if self.shape["spaces"] else inferred
         encoder = Encoder(schema, self.subwords)
         encoder.shape, encoder.columns = self.shape, self.columns
         return encoder
@@ -178,13 +187,13 @@ class Encoder(RowEncoder):
         except InputError as error:
             raise InputError(f"{batch.place(0)}: {error}") from None
 
-    def _choose_columns(self, names: list[Any]) -> tuple[str, ...]:
+    def _choose_columns(self, names: list[Any]) -> list[str]:
         ignored, used = (self.schema.ignored, self.schema.used) if self.schema else ([], [])
         present = set(names)
         missing = [name for name in self.columns or used if name not in present]
         if missing:
             raise InputError(f"these columns are missing: {', '.join(map(repr, missing[:10]))}")
-        return self.columns or tuple(name for name in names if name not in ignored)
+        return list(self.columns or (name for name in names if name not in ignored))
 
     def _of_table(
         self,
@@ -197,8 +206,8 @@ class Encoder(RowEncoder):
 
         if table.column_names == ["text"]:
             table = table.rename_columns([self.text_column])
-        columns = self._choose_columns(table.column_names)
-        table = table.select(columns)
+        table = table.select(self._choose_columns(table.column_names))
+        columns = frames.kinds_held(table)
         for start in range(0, len(table), 8 * PIECE_ROWS):
             part = table.slice(start, 8 * PIECE_ROWS)
             block, error = frames.table_block(self, part), None

@@ -53,6 +53,26 @@ def as_table(frame: Any) -> pa.Table | None:
         return None
 
 
+def kinds_held(table: pa.Table) -> dict[str, str | None]:
+    """For each column, the kind that makes a file's reader give values of the same type."""
+    return dict(zip(table.column_names, map(_kind_held, table.schema.types), strict=True))
+
+
+def _kind_held(held: pa.DataType) -> str | None:
+    types = pa.types
+    if types.is_dictionary(held):
+        return _kind_held(held.value_type)
+    if _is_string(held):
+        return "category"
+    if types.is_date(held) or types.is_timestamp(held):
+        return "date"
+    return "number" if types.is_primitive(held) and not types.is_null(held) else None
+
+
+def _is_string(held: pa.DataType) -> bool:
+    return held in (pa.string(), pa.large_string(), pa.string_view())
+
+
 def records(frame: Any) -> list[dict[Any, Any]]:
     """The rows of a frame that Arrow cannot hold."""
     rows = frame.to_dict("records") if hasattr(frame, "iloc") else frame.to_dicts()
@@ -87,7 +107,7 @@ def _flatten(cells: pa.Array, kind: str | None) -> Flat | None:
     if types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
     held = cells.type
-    if types.is_string(held) or types.is_large_string(held) or types.is_string_view(held):
+    if _is_string(held):
         return None if kind in ("number", "date") else _strings(cells)
     if kind in ("category", "text"):
         if types.is_floating(held):  # whole numbers with gaps, as pandas holds them

@@ -113,7 +113,12 @@ class Learner(Saveable):
     @property
     def columns(self) -> tuple[str, ...] | None:
         """The columns that later frames and tables must have: those used of the first one."""
-        return self._encoder.columns
+        return tuple(self._encoder.columns) if self._encoder.columns else None
+
+    @property
+    def file_schema(self) -> Schema | None:
+        """`schema`, with the columns that it leaves out given the kinds that a frame had."""
+        return self._encoder.file_schema()
 
     def encode(self, rows: Rows, *, vectors: ArrayLike | None = None) -> Block:
         """The rows as this learner sees them. Every call takes the result, with no more work.

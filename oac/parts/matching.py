@@ -20,7 +20,7 @@ def open_for(
     """`reading` goes to `oac.read`. With no `id` there, a column `usual_id` serves as one."""
     if reading.pop("schema", None) is not None:
         raise InputError("the kinds of the columns were fixed when the model was trained")
-    stream = oac.read(path, schema=learner.schema, **reading)
+    stream = oac.read(path, schema=learner.file_schema, **reading)
     if usual_id is not None and isinstance(stream, TableFile) and stream.id is None:
         stream.id = match_names([usual_id], stream.columns).get(usual_id)
     return stream
@@ -31,13 +31,9 @@ def batches_for(learner: Learner, stream: Stream) -> Iterator[tuple[Batch, Any]]
     if not isinstance(stream, TableFile):
         yield from ((batch, batch.rows) for batch in stream.batches(learner.schema))
         return
-    kinds = dict(learner.schema.kinds) if learner.schema else {}
+    kinds = dict(learner.file_schema.kinds) if learner.file_schema else {}
     needed = learner.columns or (learner.schema.used if learner.schema else ())
     column_of = match_names([*needed, *kinds], stream.columns)
-    for name in needed:
-        # A frame gave the learner this column without a kind, so its numbers came as numbers.
-        if name not in kinds and name in column_of and stream.holds_numbers(column_of[name]):
-            kinds[name] = "number"
     spare = stream.columns if needed and stream.columns != ["text"] else stream.schema.ignored
     unused = set(spare).difference(column_of.values())
     is_plain_text = not needed and _takes_plain_text(learner)

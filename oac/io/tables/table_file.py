@@ -13,7 +13,7 @@ from oac.io.frames import row_at
 from oac.io.label_column import LabelColumn
 from oac.io.schema import Schema
 from oac.io.stream import Batch, Stream
-from oac.io.tables.cells import BadCellError, Cells, all_as_strings, as_strings, filled, first_cast
+from oac.io.tables.cells import BadCellError, Cells, all_as_strings, as_strings
 from oac.io.tables.conventions import Reader
 from oac.io.tables.grid import Grid
 from oac.io.tables.inference import Inference
@@ -72,10 +72,6 @@ class TableFile(Stream):
         for cells in self._grid.batches(allow_new_columns=True):
             if len(cells):
                 yield Cells(all_as_strings(cells.table), cells.place)
-
-    def holds_numbers(self, column: str) -> bool:
-        """Whether its first cells are all plain numbers, whatever kind it was given."""
-        return first_cast(filled(self._grid.sample[column]), [pa.float64()]) is not None
 
     def count(self) -> int:
         return sum(map(len, self._grid.batches(allow_new_columns=True)))
