@@ -141,9 +141,10 @@ cdef inline Fault parse_namespace(Builder builder, Line* line) noexcept nogil:
     return NO_FAULT
 
 
-# `colour:red` is a category, but `size:1.5x` is a mistake.
+# `colour:red` is a category, but `size:1.5x` is a mistake, and so is a number with a typographic
+# minus or dash: in UTF-8 those begin with the byte E2.
 cdef inline bint is_word(char first) noexcept nogil:
-    return not (is_digit(first) or first in b"+-.:" or ends_vw_token(first))
+    return not (is_digit(first) or first in b"+-.:" or first == <char>0xe2 or ends_vw_token(first))
 
 
 cdef inline Fault parse_vw(Builder builder, Line* line) noexcept nogil:

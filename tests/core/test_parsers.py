@@ -104,6 +104,7 @@ def test_standard_input_reads_alike(monkeypatch):
         ("vw", "1 -2 | a", "an importance must be .*, got '-2'"),
         ("vw", "1 3:4 5:6", "before the first '|', got '3:4'"),
         ("vw", "1 | a:1.5x", "not a number, got 'a:1.5x'"),
+        ("vw", "1 | a:−1", "not a number, got 'a:−1'"),
         ("vw", "1 | a:", "not a number, got 'a:'"),
         ("vw", "1 | a:inf", "within ±3.4e38, got 'a:inf'"),
         ("vw", "1 |n:1e30 a:1e30", "within ±3.4e38, got 'a:1e30'"),
@@ -121,7 +122,7 @@ def test_standard_input_reads_alike(monkeypatch):
 def test_a_bad_line_is_named_and_the_rows_before_it_are_kept(tmp_path, suffix, line, message):
     good = "1 | 1:1\n\n-1 | 2:1\n" if suffix == "vw" else "1 1:1\n\n-1 2:1\n"
     path = tmp_path / f"rows.{suffix}"
-    path.write_text(f"{good}{line}\n{good}")
+    path.write_text(f"{good}{line}\n{good}", encoding="utf-8")
     learner = oac.Passive()
     with pytest.raises(oac.InputError, match=f"rows.{suffix}, line 4: .*{message}"):
         learner.replay(oac.read(path))
