@@ -70,9 +70,10 @@ def progress(
         return
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
+    from oac.io.progress import bar_console
+
     count = "{task.completed:,}" + (f" of {total:,}" if total else "") + f" {unit}"
     columns = ("{task.description}", BarColumn(), count, TimeElapsedColumn())
-    terminal = console(stderr=True)
-    with Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bar:
+    with Progress(*columns, console=bar_console(), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=total)
         yield lambda count: bar.advance(task, count)
