@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 
 MOST_RANKINGS_PER_ASK = 3  # another process may take the ranked rows first
 ANSWERS_READ_AT_ONCE = 2000
+FEW_ROWS = 8  # read so quickly that other writers can wait for it
 
 
 class Job:
@@ -190,8 +191,11 @@ class Job:
                     break
             if self._model.rank(count) < count:
                 break
+        _ = self._store  # its first use takes a lock and then the database: never the reverse
         with self._changing():
             rows = Request(self._database, key, labeller, "ask", n).once(open_best)
+            if len(rows) <= FEW_ROWS:  # a later read would cut short the commit that threads share
+                return self._questions(rows)
         return self._questions(rows)
 
     def ask_for(self, id: RowId, *, labeller: str | None = None, hold: bool = False) -> Question:
