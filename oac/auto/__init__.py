@@ -2,6 +2,7 @@
 
 from oac.auto.estimate import Estimate, Interval
 from oac.auto.features import Feature
-from oac.auto.learner import ActiveLearner, Doubt, Pick
+from oac.auto.learner import ActiveLearner, Doubt
+from oac.auto.ranking import Pick
 
 __all__ = ["ActiveLearner", "Doubt", "Estimate", "Feature", "Interval", "Pick"]

@@ -20,6 +20,7 @@ MANY_TOPICS = 128
 SUBWORD_SHARE = 0.5
 SUBWORDS_A_WORD = 7  # in a text that is short enough to have them throughout
 ITERATIONS = 3
+HEAVY_TAIL = 7  # the furthest rows, in mean distances from the median; a Gaussian has 3.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +129,8 @@ def _median_and_spread(raw: Floats) -> tuple[NDArray[np.float64], NDArray[np.flo
     furthest = np.maximum(median - low, high - median)
     furthest[furthest == 0] = np.inf  # nearly constant: the few other rows set the scale
     spread = np.nansum(np.minimum(distances, furthest[:, None]), axis=1) / known.clip(1)
+    # Light tails need no taming, and a wider spread keeps such a column nearly straight.
+    spread *= np.clip((HEAVY_TAIL * spread / furthest) ** 3, 1, 8)
     return median, np.where(spread > 0, spread, np.maximum(np.abs(median), 1))
 
 

@@ -41,6 +41,15 @@ def whitening_of(kernel: Kernel) -> Floats:
         return invert_lower(np.linalg.cholesky(gram))
 
 
+def slopes_of(kernel: Kernel, weights: Floats, rows: Floats) -> Floats:
+    """The gradient of Σ weight · bump at each row, for a kernel that mixes its columns."""
+    heights = kernel.read(rows) * weights
+    pull = heights @ kernel.arrays["centres"] - heights.sum(axis=1, keepdims=True) * rows
+    placing = kernel.arrays["stretch"][:, None] * kernel.arrays["mixing"]
+    slopes: Floats = 2 * pull @ (placing @ placing.T)
+    return slopes
+
+
 def square_distances(first: Floats, second: Floats) -> Floats:
     distances: Floats = first @ (-2 * second.T)
     distances += np.einsum("ij,ij->i", first, first)[:, None]

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oac.auto import likeness
+from oac.auto import coverage, likeness
+from oac.auto.anchors import Anchors
 from oac.auto.arrays import Floats, checked, prefixed, section
 from oac.auto.labelled import TAUGHT, LabelledRows
 from oac.auto.model import Model, probabilities
@@ -21,6 +22,7 @@ from oac.io.model_file import Arrays
 from oac.learner.ledger import Query
 
 WINDOW_SEED_ROWS = 512
+ANCHORS = 1024
 COMPARED_QUERIES = 256  # a new query is held against this many of the latest open ones
 
 
@@ -43,6 +45,7 @@ class AutoEngine(Scanner):
         self._assessed: Refit | None = None
         self._window_is_stale = True
         self._highest_label = 1
+        self._anchored = 0  # how many of the labels the anchors have counted
         self._prints: dict[int, int] = {}
         self._points: dict[int, Floats] = {}
 
@@ -102,7 +105,7 @@ class AutoEngine(Scanner):
 
     def _adopt(self, refit: Refit) -> None:
         self.current, self._upcoming, self._assessed = refit, None, None
-        self._window_is_stale = True
+        self._window_is_stale, self.anchors = True, None
         self.labels_changed()
         self._points.clear()
 
@@ -119,12 +122,32 @@ class AutoEngine(Scanner):
     # What the scan needs
 
     def prepare(self) -> None:
-        model = self.latest_model()
-        self.wanted = self.wanted_class()
+        wanted = self.wanted_class()
+        self._window_is_stale |= wanted != self.wanted
+        self.wanted = wanted
+        self._update_anchors()
         if self._window_is_stale:
-            rows = Block.concatenate(self.reservoir.rows[:WINDOW_SEED_ROWS])
-            self.refill(model.priorities(rows, self.wanted))
+            self.refill(Block.concatenate(self.reservoir.rows[:WINDOW_SEED_ROWS]))
             self._window_is_stale = False
+
+    def _update_anchors(self) -> None:
+        """While many classes of text have few labels each, typical texts are worth more."""
+        fit, model = self.in_force(), self.latest_model()
+        parts = model.columns, model.words
+        span = coverage.meaning_span(*parts)
+        is_scarce = model.classes > 2 and coverage.shortfall(fit.count, model.classes)
+        if not (span and is_scarce and self.find is None):
+            return
+        if self.anchors is None:
+            sample = Block.concatenate(fit.sample.rows[:ANCHORS])
+            self.anchors = Anchors(coverage.meanings(sample, *parts, span), span.start)
+            self._anchored = 0
+        newest = Block.concatenate(self.labelled.rows[self._anchored :])
+        self.anchors.add(coverage.meanings(newest, *parts, span))
+        self._anchored = len(self.labelled)
+
+    def priorities(self, block: Block) -> Floats:
+        return self.latest_model().priorities(block, self.wanted_class())
 
     def wanted_class(self) -> int:
         """The class to find; or −1, as long as no label shows what it looks like."""
@@ -193,7 +216,7 @@ class AutoEngine(Scanner):
         if exporting:
             return state, arrays
         state |= {"offered": self.reservoir.offered, "scored": self.scored, "owed": self.owed}
-        state["window_is_stale"] = self._window_is_stale
+        state |= {"window_is_stale": self._window_is_stale, "wanted": self.wanted}
         arrays |= prefixed("labelled", self.labelled.to_arrays())
         arrays["window"] = self.window.copy()
         # The samples share most of their rows, so each row is written once.
@@ -228,6 +251,7 @@ class AutoEngine(Scanner):
         self._window_is_stale = bool(state["window_is_stale"])
         self.window[:] = checked(arrays["window"], len(self.window))
         self.scored = whole_number("scored", state["scored"], least=0)
+        self.wanted = whole_number("wanted", state["wanted"], least=-1, most=len(self.classes))
         self.owed = float(checked(state["owed"]))
         sampled = single_rows(Block.from_arrays(arrays, "sampled"))
 

@@ -4,10 +4,11 @@ import numpy as np
 
 from oac.auto.arrays import Floats, tiled
 from oac.auto.basis import Basis, with_words_of
-from oac.auto.centres import fit_kernel, whitening_of
+from oac.auto.centres import fit_kernel, slopes_of, whitening_of
 from oac.auto.forest import Forest, grow_forest
+from oac.auto.kernel import Kernel
 from oac.auto.labelled import Examples
-from oac.auto.linear import Design, Part, fit_linear
+from oac.auto.linear import Design, Part, consult_evidence, fit_linear
 from oac.auto.model import Model
 from oac.auto.self_training import wants_guesses, with_guesses
 
@@ -21,7 +22,7 @@ RELEVANCE_LABELS = 100  # at this many labels, the forest's view of the columns 
 LENGTHS = {
     Part.CONSTANT: (1.6, 1.0),
     Part.COLUMNS: (2.0, 2.0),
-    Part.EMBEDDING: (4.0, 4.5),
+    Part.EMBEDDING: (4.0, 7.0),
     Part.TOPICS: (3.0, 5.0),
     Part.BUMPS: (3.0, 7.0),
     Part.WORDS: (5.5, 2.8),
@@ -40,23 +41,37 @@ def _fit_once(basis: Basis, examples: Examples, seed: int) -> Model:
     words = with_words_of(examples.block, basis)
     columns = basis.columns.read(examples.block)
     bags, topics = words.read(examples.block)
-    forest, relevance = _fit_forest(basis, np.hstack([columns, topics]), examples, random)
-    kernel = fit_kernel(basis, columns, relevance, random)
-    whitening = whitening_of(kernel)
-    blocks = {
-        Part.CONSTANT: np.ones((len(examples), 1), np.float32),
-        Part.COLUMNS: columns,
-        Part.TOPICS: topics,
-        Part.BUMPS: kernel.read(columns) @ whitening.T,
-    }
-    parts = np.repeat(list(blocks), [block.shape[1] for block in blocks.values()])
+    features = np.hstack([np.ones((len(examples), 1), np.float32), columns, topics])
+    parts = np.repeat(
+        [Part.CONSTANT, Part.COLUMNS, Part.TOPICS], [1, len(basis.columns), topics.shape[1]]
+    )
     parts[1 + np.flatnonzero(basis.columns.is_embedding)] = Part.EMBEDDING
-    design = Design(np.hstack(list(blocks.values())), parts, bags, len(words))
-    fit = fit_linear(design, examples, _lengths(basis, examples), int(random.integers(2**63)))
-    # Where the labels do not support bumps, they are mostly noise to the trees as well.
-    share = min(FOREST_SHARE * float(fit.factors[Part.BUMPS]) ** 2, MOST_FOREST_SHARE)
-    # The whitening folds into the weights, so that scoring does not need it.
-    plain, fold = len(parts) - len(kernel), tiled(whitening)
+    plain = len(parts)
+
+    def with_bumps(relevance: Floats) -> tuple[Kernel, Floats, Design]:
+        kernel = fit_kernel(basis, columns, relevance, random)
+        whitening = whitening_of(kernel)
+        dense = np.hstack([features, kernel.read(columns) @ whitening.T])
+        all_parts = np.append(parts, np.full(len(kernel), Part.BUMPS))
+        return kernel, whitening, Design(dense, all_parts, bags, len(words))
+
+    forest, relevance = _fit_forest(basis, features[:, 1:], examples, random)
+    kernel, whitening, design = with_bumps(relevance)
+    lengths, share = _lengths(basis, examples), FOREST_SHARE
+    if examples.classes == 2:
+        factors, weights = consult_evidence(design, examples, lengths, seed)
+        lengths *= factors
+        # Where the labels do not support bumps, they are mostly noise to the trees as well.
+        share = min(share * float(factors[Part.BUMPS]) ** 2, MOST_FOREST_SHARE)
+        # Trees see poorly the columns that matter only together; the score's slopes show them.
+        if len(kernel) and len(kernel.arrays["mixing"]):
+            slopes = slopes_of(kernel, weights[plain:] @ whitening, columns)
+            slopes += weights[1 : 1 + len(basis.columns)]
+            trust = len(examples) / (len(examples) + 30 + 6 * len(relevance))
+            relevance = relevance**0.7 * _relevance((slopes**2).mean(axis=0), trust) ** 1.5
+            kernel, whitening, design = with_bumps(relevance / relevance.mean())
+    fit = fit_linear(design, examples, lengths, seed)
+    fold = tiled(whitening)  # into the weights, so that scoring does not need the whitening
     return Model(
         basis.columns,
         words,
@@ -71,10 +86,10 @@ def _fit_once(basis: Basis, examples: Examples, seed: int) -> Model:
     )
 
 
-def _lengths(basis: Basis, examples: Examples) -> dict[Part, float]:
+def _lengths(basis: Basis, examples: Examples) -> Floats:
     """The prior. More labels, more classes and more columns each support a bolder model."""
     is_many = examples.classes > 2
-    lengths = {part: pair[is_many] for part, pair in LENGTHS.items()}
+    lengths = np.array([LENGTHS[part][is_many] for part in Part], np.float32)
     growth = (max(float(examples.weights.sum()), 1) / 50) ** 0.125
     boldness = (examples.classes / 10) ** 0.25 if is_many else 1
     of_text = boldness / 2 if len(basis.columns) else boldness
@@ -91,7 +106,7 @@ def _lengths(basis: Basis, examples: Examples) -> dict[Part, float]:
 def _fit_forest(
     basis: Basis, features: Floats, examples: Examples, random: np.random.Generator
 ) -> tuple[Forest, Floats]:
-    """A forest, and each column's relevance: near 1 while labels are few, and 1 on average.
+    """A forest, and each column's relevance to it.
 
     Trees do poorly on text and embeddings alone, so only a table's own columns call for them.
     """
@@ -106,8 +121,15 @@ def _fit_forest(
         tries=min(max(round(len(own) ** 0.5), 2), MOST_TRIES),
         seed=int(random.integers(2**63)),
     )
-    gains = gains[: len(own)].clip(1e-9)
-    trust = min(len(examples) / (len(examples) + RELEVANCE_LABELS), 0.97)
     relevance = np.zeros(len(basis.columns), np.float32)
-    relevance[own] = 1 - trust + trust * len(own) * gains / gains.sum()
+    relevance[own] = _relevance(
+        gains[: len(own)], len(examples) / (len(examples) + RELEVANCE_LABELS)
+    )
     return forest, relevance
+
+
+def _relevance(importance: Floats, trust: float) -> Floats:
+    """Importances scaled to a mean of 1, and pulled toward 1 as far as they are not trusted."""
+    importance, trust = importance.clip(1e-9), min(trust, 0.97)
+    relevance: Floats = 1 - trust + trust * len(importance) * importance / importance.sum()
+    return relevance

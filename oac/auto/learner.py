@@ -5,17 +5,15 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oac.auto import pool
 from oac.auto.arrays import Floats
-from oac.auto.basis import fit_basis
 from oac.auto.engine import AutoEngine
 from oac.auto.estimate import Estimate, estimate
 from oac.auto.features import Feature, feature_names, telling_features
 from oac.auto.labelled import TAUGHT
 from oac.auto.model import probabilities
-from oac.auto.sample import SAMPLE_ROWS, single_rows
+from oac.auto.ranking import Pick, rank
 from oac.auto.scanner import RANDOM_SHARE
 from oac.core.block import Block
 from oac.errors import InputError, positive_number, whole_number
@@ -27,15 +25,6 @@ from oac.learner.base import Embed, Learner
 from oac.learner.ledger import Query
 
 MIN_HALF_LIFE = 10
-
-
-class Pick(NamedTuple):
-    """A row of a pool. A `random` one was drawn by lot, and its label measures the error."""
-
-    index: int  # type: ignore[assignment]
-    guess: Label | None
-    sampling_probability: float
-    random: bool
 
 
 class Doubt(NamedTuple):
@@ -154,7 +143,7 @@ class ActiveLearner(Learner):
 
     def priority(self, rows: Rows) -> Floats:
         """For each row, a number that is the higher the more its label is worth."""
-        return self._per_block(rows, self._priorities, np.empty(0, np.float32))
+        return self._per_block(rows, self._engine.priorities, np.empty(0, np.float32))
 
     def rank(
         self,
@@ -256,31 +245,6 @@ class ActiveLearner(Learner):
             features = telling_features(sample, chances, names, n)
             return {self._classes.values[at]: features[at] for at in self._classes.order()}
 
-    def _priorities(self, block: Block) -> Floats:
-        return self._engine.latest_model().priorities(block, self._engine.wanted_class())
-
-    def _rank(self, block: Block, n: int, taken: Block, random_share: float) -> list[Pick]:
-        if n == 0:
-            return []
-        engine = self._engine
-        random = np.random.default_rng([engine.seed, len(engine.labelled), len(taken)])
-        shuffled = random.permutation(len(block))
-        by_lot = n if self._options["strategy"] == "random" else random.binomial(n, random_share)
-        drawn, queue = shuffled[:by_lot], shuffled[by_lot:]
-        taken = Block.concatenate([taken, block.take(drawn)])
-        if engine.has_labels:
-            columns = engine.latest_model().columns
-            queue = queue[np.argsort(-self._priorities(block)[queue], kind="stable")]
-        else:
-            sample = single_rows(block.take(shuffled[: SAMPLE_ROWS // 8]))
-            columns = fit_basis(sample, 0, engine.seed).columns
-        chosen = pool.spread_out(block, queue, n - by_lot, taken, columns)
-        # The random picks are strewn among the others, so that any first few hold their share.
-        is_random: NDArray[np.bool_] = random.permutation(n) < by_lot
-        indices = np.empty(n, np.intp)
-        indices[is_random], indices[~is_random] = drawn, chosen
-        guesses = (
-            self.predict_many(block.take(indices)).tolist() if engine.has_labels else [None] * n
-        )
-        chances = np.where(is_random, by_lot / len(block), 1.0)
-        return list(map(Pick, indices.tolist(), guesses, chances.tolist(), is_random.tolist()))
+    def _rank(self, block: Block, n: int, pending: Block, random_share: float) -> list[Pick]:
+        share = 1 if self._options["strategy"] == "random" else random_share
+        return rank(self._engine, block, n, pending, share)

@@ -3,7 +3,6 @@
 A block's length in a typical row says how far the block is expected to move the log odds.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -49,17 +48,19 @@ class LinearFit:
     sparse: Floats
     dense_variance: Floats
     word_variance: Floats
-    factors: Floats  # by which the evidence changed each part's length
 
 
-def fit_linear(
-    design: Design, examples: Examples, lengths: Mapping[Part, float], seed: int
-) -> LinearFit:
-    default = np.array([lengths[part] for part in Part], np.float32)
-    factors = np.ones_like(default)
-    if examples.classes == 2:
-        factors = _Solution(design, examples, default, ROUGH_TOLERANCE, seed).factors()
-    fit = _Solution(design, examples, default * factors, TOLERANCE, seed)
+def consult_evidence(
+    design: Design, examples: Examples, lengths: Floats, seed: int
+) -> tuple[Floats, Floats]:
+    """From a rough fit to two classes: a factor for each part's length, and the dense weights."""
+    fit = _Solution(design, examples, lengths, ROUGH_TOLERANCE, seed)
+    return fit.factors(), (fit.weights * fit.scales)[0]
+
+
+def fit_linear(design: Design, examples: Examples, lengths: Floats, seed: int) -> LinearFit:
+    """`lengths` has an element for each `Part`."""
+    fit = _Solution(design, examples, lengths, TOLERANCE, seed)
     # Laplace's approximation to a weight's variance is 1 / (1 + Σ p(1 − p) · x²).
     dense_curvature = np.einsum("i,ij,ij->j", fit.curvature, fit.dense, fit.dense)
     each_word = fit.curvature[fit.row_of_word] * fit.bags.values**2
@@ -69,7 +70,6 @@ def fit_linear(
         fit.word_weights * fit.word_scale,
         DAMPING * fit.scales**2 / (1 + dense_curvature),
         DAMPING * fit.word_scale**2 / (1 + word_curvature),
-        factors,
     )
 
 

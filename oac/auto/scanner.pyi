@@ -1,5 +1,6 @@
 from typing_extensions import disjoint_base
 
+from oac.auto.anchors import Anchors
 from oac.auto.arrays import Floats
 from oac.auto.model import Model
 from oac.auto.sample import Reservoir
@@ -11,6 +12,7 @@ RANDOM_SHARE: float
 @disjoint_base
 class Scanner(Engine):
     reservoir: Reservoir
+    anchors: Anchors | None
     wanted: int
     scored: int
     owed: float
@@ -27,4 +29,4 @@ class Scanner(Engine):
     def latest_model(self) -> Model: ...
     def latest_sharpness(self) -> float: ...
     def labels_changed(self) -> None: ...
-    def refill(self, priorities: Floats) -> None: ...
+    def refill(self, block: Block) -> None: ...

@@ -1,7 +1,9 @@
 """The query rule: which rows of a stream are worth a label, at the pace that the budget allows."""
 
+from libc.math cimport logf
 from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint64_t
 
+from oac.auto.anchors cimport Anchors
 from oac.auto.model cimport Model
 from oac.auto.sample cimport Reservoir
 from oac.auto.vectors cimport argmax, floats
@@ -39,6 +41,7 @@ cdef class Scanner(Engine):
     cdef Model latest  # these three are kept until `labels_changed`
     cdef double sharpness
     cdef bint is_prepared
+    cdef public Anchors anchors  # if typical texts are wanted as well as unsure ones
     cdef public Py_ssize_t wanted  # the class to find, or −1
     cdef readonly bint has_labels
     cdef readonly object window
@@ -57,7 +60,7 @@ cdef class Scanner(Engine):
         self.wanted = -1
 
     def prepare(self):
-        """Set `wanted`, and refill the window if the model is a new one."""
+        """Set `wanted` and `anchors`, and refill the window if the model is a new one."""
         raise NotImplementedError
 
     def repeats(self, block, exactly):
@@ -78,10 +81,13 @@ cdef class Scanner(Engine):
     def labels_changed(self):
         self.latest, self.sharpness, self.is_prepared, self.has_labels = None, 0, False, True
 
-    def refill(self, priorities):
-        """Forget the last rows' priorities for these."""
-        self.scored = min(len(priorities), WINDOW)
-        self.window[: self.scored] = priorities[:WINDOW]
+    def refill(self, Block block not None):
+        """Forget the last rows' priorities for those of these rows."""
+        cdef Py_ssize_t at
+        self.model()
+        self.scored = min(len(block), WINDOW)
+        for at in range(self.scored):
+            floats(self.window)[at] = self.priority(row_at(&block.rows, at))
 
     cpdef Query scan(self, Block block, Py_ssize_t start):
         cdef Py_ssize_t index
@@ -165,9 +171,16 @@ cdef class Scanner(Engine):
             return argmax(self.latest.scorer.scores, self.latest.scorer.weights.classes)
         return self.model().predict_row(row, classes)
 
+    cdef inline float priority(self, Row row) noexcept:
+        cdef float priority = self.latest.priority_of(row, self.wanted)
+        if self.anchors is None:
+            return priority
+        cdef const float* meaning = self.latest.scorer.dense + 1 + self.anchors.first
+        return priority / 2 + logf(self.anchors.gain(meaning) + <float>1e-3)
+
     cdef inline double chance(self, Block block, Py_ssize_t index, double share) noexcept:
         """The probability that the row is among the top `share`, with ties broken at random."""
-        cdef float priority = self.latest.priority_of(row_at(&block.rows, index), self.wanted)
+        cdef float priority = self.priority(row_at(&block.rows, index))
         cdef float* window = floats(self.window)
         cdef Py_ssize_t size = min(self.scored, WINDOW), ties
         cdef Py_ssize_t above = vectorised(count_above, window, size, priority, &ties)

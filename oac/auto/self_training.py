@@ -7,6 +7,7 @@ on tables, this was measured to bring little or nothing.
 import numpy as np
 
 from oac.auto.basis import Basis
+from oac.auto.coverage import meaning_span
 from oac.auto.labelled import Examples
 from oac.auto.model import Model, probabilities
 from oac.core.block import Block
@@ -18,7 +19,7 @@ SHARPNESS = 2.0
 
 
 def wants_guesses(examples: Examples, basis: Basis) -> bool:
-    is_text = bool(basis.columns.is_embedding.any()) or len(basis.words) > len(basis.columns)
+    is_text = meaning_span(basis.columns, basis.words) is not None
     is_scarce = examples.classes > 2 and len(examples) < FEW_LABELS_A_CLASS * examples.classes
     return is_text and is_scarce and len(basis.rows) > 3 * len(examples)
 

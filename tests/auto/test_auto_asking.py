@@ -128,3 +128,22 @@ def test_an_answered_text_is_asked_again_only_by_lot():
     texts[::3] = ["nothing to go on"] * 1000
     asked = ask_and_tell(oac.ActiveLearner(), texts, labels)
     assert sum(index % 3 == 0 for index in asked) < 25
+
+
+def test_first_picks_are_one_from_each_cluster():
+    random = np.random.default_rng(0)
+    clusters = random.integers(8, size=800)
+    rows = 3 * np.eye(8)[clusters] + random.normal(size=(800, 8)) / 5
+    picks = oac.ActiveLearner().rank(rows, 8, random_share=0)
+    assert {clusters[pick.index] for pick in picks} == set(range(8))
+
+
+def test_many_classes_of_text_resume_exactly_while_typical_rows_are_sought():
+    texts, labels = topical_texts(900, 4)
+    learner = oac.ActiveLearner(ask_rate=0.05)
+    learner.replay(texts[:600], labels[:600])
+    assert learner._engine.anchors is not None
+    twin = oac.loads(learner.to_bytes())
+    assert ask_and_tell(twin, texts[600:], labels[600:]) == ask_and_tell(
+        learner, texts[600:], labels[600:]
+    )

@@ -7,6 +7,7 @@ from scipy.special import log_softmax, softmax
 
 import oac
 from oac.auto.basis import fit_basis
+from oac.auto.centres import slopes_of
 from oac.auto.evidence import pinned_weights
 from oac.auto.forest import Forest, grow_forest
 from oac.auto.kernel import Kernel, invert_lower
@@ -174,3 +175,17 @@ def test_the_reservoir_is_uniform_and_in_random_order():
 def test_fingerprints_ignore_order_only():
     prints = fingerprints(encode([{"a": 1, "b": 2}, {"b": 2, "a": 1}, {"a": 2, "b": 1}]))
     assert prints[0] == prints[1] != prints[2]
+
+
+def test_slopes_are_the_gradient_of_the_bumps():
+    random = np.random.default_rng(0)
+    rows, weights = random.normal(size=(6, 3)), random.normal(size=10)
+    kernel = Kernel(
+        np.zeros(3), [0.3, 0.5, 0.7], random.normal(size=(3, 3)), random.normal(size=(10, 3))
+    )
+    rises = [
+        (kernel.read(rows + step) - kernel.read(rows - step)) @ weights for step in np.eye(3) / 100
+    ]
+    np.testing.assert_allclose(
+        slopes_of(kernel, weights, rows), np.transpose(rises) * 50, atol=2e-3
+    )

@@ -17,9 +17,15 @@ def replayed(rows, labels, budget, **options):
 
 def test_choosing_beats_random_labels_on_a_curved_boundary():
     stream, test = rings(6000), rings(3000, seed=1)
-    chosen = error(replayed(*stream, 120), *test)
-    assert chosen < 0.05
-    assert chosen < 0.6 * error(replayed(*stream, 120, strategy="random"), *test)
+    chosen = error(replayed(*stream, 250), *test)
+    assert chosen < 0.02
+    assert chosen < 0.7 * error(replayed(*stream, 250, strategy="random"), *test)
+
+
+def test_a_clean_plane_is_learned_sharply():
+    rows = np.random.default_rng(0).normal(size=(10_000, 20))
+    labels = rows @ np.linspace(-1, 2, 20) > 0
+    assert error(replayed(rows[:8000], labels[:8000], 300), rows[8000:], labels[8000:]) < 0.03
 
 
 def test_columns_may_have_any_scale():
