@@ -80,6 +80,8 @@ def saving(plain: NDArray[Any], embedded: NDArray[Any], labels: int) -> str:
     rising = np.maximum.accumulate(embedded[::-1])
     if rising[0] > target:
         return f"over {ROUNDS[-1]:,}"
+    if rising[-1] <= target:
+        return f"{ROUNDS[0]} or fewer"
     needed = np.exp(np.interp(target, rising, np.log(ROUNDS[::-1])))
     return f"{needed:.0f} ({labels / needed:.1f}× fewer)"
 
