@@ -5,7 +5,7 @@ update a prior: what the model's own probabilities expect on the unlabelled samp
 heavy tails, and gives way when the labels disagree with it.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,16 @@ from oac.auto.refits import Refit
 from oac.core.block import Block
 from oac.io.label_column import Label
 
+Flags: TypeAlias = NDArray[np.bool_]
+
 RARE_SHARE = 0.2
-# In log odds: a model errs more than it expects to, because it has not looked where it is sure.
-PRIOR_SHIFT = 0.35
-PRIOR_SPREAD = 0.6
+# A model errs more than it expects to, since it has not looked where it is sure: by this much in
+# log odds, and by a share of the rows that its labels could well have missed.
+OPTIMISM = 0.25
+MISSED_LABELS = 0.5
+# The priors' spreads in log odds, and their degrees of freedom
+ERROR_SPREAD = 0.7
+RARE_SPREAD = 1.0
 PRIOR_FREEDOM = 4
 PLATEAU_LABELS = 100
 PLATEAU_GAIN = 0.005
@@ -46,7 +52,7 @@ class Estimate(NamedTuple):
     recall: Interval | None = None
 
 
-def estimate(refit: Refit, classes: list[Label], wanted: int, confidence: float) -> Estimate:
+def estimate(refit: Refit, confidence: float, classes: list[Label], wanted: int) -> Estimate:
     validation = refit.validation()
     examples = validation.examples
     at_random = np.array(refit.labelled.at_random[refit.count - len(examples) : refit.count])
@@ -56,39 +62,36 @@ def estimate(refit: Refit, classes: list[Label], wanted: int, confidence: float)
     chances = probabilities(refit.model().scores(sample), refit.sharpness())
     predicted = chances.argmax(axis=1)
 
-    def share(expected: float, hits: NDArray[np.bool_], among: NDArray[np.bool_]) -> Interval:
-        return _posterior(expected, weights @ (hits & among), weights @ among, confidence)
+    def share(hits: Flags, among: Flags, expected: float, spread: float) -> Interval:
+        return _posterior(weights @ (hits & among), weights @ among, expected, spread, confidence)
 
-    expected = 1 - chances.max(axis=1).mean()
-    everywhere = np.ones(len(truth), bool)
-    overall = Estimate(
-        share(
-            expected / (expected + (1 - expected) * np.exp(-PRIOR_SHIFT)),
-            guess != truth,
-            everywhere,
-        ),
-        len(truth),
-        _has_plateaued(refit, sample, chances),
-    )
+    missed = MISSED_LABELS / len(examples)
+    unsure = 1 - chances.max(axis=1).mean()
+    expected = missed + unsure / (unsure + (1 - unsure) * np.exp(-OPTIMISM))
+    error = share(guess != truth, np.ones(len(truth), bool), expected, ERROR_SPREAD)
+    overall = Estimate(error, len(truth), _has_plateaued(refit, sample, chances))
     rare = wanted if wanted >= 0 else int(chances.mean(axis=0).argmin())
     if wanted < 0 and (examples.classes > 2 or chances[:, rare].mean() >= RARE_SHARE):
         return overall
-    found = chances[predicted == rare, rare]
+    # The sample's expected counts of true positives, of predicted positives and of positives
+    found = chances[predicted == rare, rare].sum() + 0.5
+    flagged = np.count_nonzero(predicted == rare) + 1
+    present = chances[:, rare].sum() + missed * len(sample) + 1
     return overall._replace(
         rare_class=classes[rare],
-        precision=share((found.sum() + 0.5) / (len(found) + 1), truth == rare, guess == rare),
-        recall=share(
-            (found.sum() + 0.5) / (chances[:, rare].sum() + 1), guess == rare, truth == rare
-        ),
+        precision=share(truth == rare, guess == rare, found / flagged, RARE_SPREAD),
+        recall=share(guess == rare, truth == rare, found / present, RARE_SPREAD),
     )
 
 
-def _posterior(expected: float, hits: float, trials: float, confidence: float) -> Interval:
+def _posterior(
+    hits: float, trials: float, expected: float, spread: float, confidence: float
+) -> Interval:
     """A share's median and interval: Student's t on its log odds, times a binomial likelihood."""
     log_odds = np.linspace(-10, 10, 2001)
     shares = 1 / (1 + np.exp(-log_odds))
     expected = min(max(expected, 1e-3), 1 - 1e-3)
-    distance = (log_odds - np.log(expected / (1 - expected))) / PRIOR_SPREAD
+    distance = (log_odds - np.log(expected / (1 - expected))) / spread
     density = -(PRIOR_FREEDOM + 1) / 2 * np.log1p(distance**2 / PRIOR_FREEDOM)
     density += hits * np.log(shares) + (trials - hits) * np.log1p(-shares)
     mass = np.cumsum(np.exp(density - density.max()))

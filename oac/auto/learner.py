@@ -14,6 +14,7 @@ from oac.auto.features import Feature, feature_names, telling_features
 from oac.auto.labelled import TAUGHT
 from oac.auto.model import probabilities
 from oac.auto.ranking import Pick, rank
+from oac.auto.refits import Refit
 from oac.auto.scanner import RANDOM_SHARE
 from oac.core.block import Block
 from oac.errors import InputError, positive_number, whole_number
@@ -49,6 +50,7 @@ class ActiveLearner(Learner):
     """
 
     _engine: AutoEngine
+    _estimated: tuple[tuple[Refit, float], Estimate] | None = None  # it takes several fits
 
     def __init__(
         self,
@@ -205,8 +207,11 @@ class ActiveLearner(Learner):
             self._check_learning()
             if len(set(self._engine.labelled.labels)) < 2:
                 return None
-            wanted = self._engine.wanted_class()
-            return estimate(self._engine.assessed(), self._classes.values, wanted, confidence)
+            asked = self._engine.assessed(), confidence
+            if self._estimated is None or self._estimated[0] != asked:
+                wanted = self._engine.wanted_class()
+                self._estimated = asked, estimate(*asked, self._classes.values, wanted)
+            return self._estimated[1]
 
     def doubts(self, n: int = 10) -> list[Doubt]:
         """Up to `n` labels that the other labels speak against, the least likely first."""

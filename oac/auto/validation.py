@@ -9,13 +9,17 @@ from oac.auto.arrays import Floats, Integers
 from oac.auto.basis import Basis
 from oac.auto.fitting import fit_model
 from oac.auto.labelled import Examples
-from oac.auto.model import probabilities
+from oac.auto.model import Model, probabilities
 
 FOLDS = 5
 CALIBRATION_ROWS = 200  # folds are fitted until this many rows have been held out
 # The median and the log-normal spread of the prior on the calibrating factor
 SHARPNESS_PRIOR = 1.25
 SHARPNESS_SPREAD = 0.35
+# Leaving out a chosen row opens just the gap that it was chosen to fill, so cross-validation on
+# chosen rows finds a model less sharp than it is, by about this much.
+CHOSEN_HANDICAP = 0.3
+COMPARED_ROWS = 256
 
 
 class Validation:
@@ -26,12 +30,16 @@ class Validation:
         self._scores = np.zeros((len(examples), examples.classes), np.float32)
         self._fold_of = np.arange(len(examples)) % FOLDS
         self._folds_done = 0
+        self._sample_scores = self._scores[:0]  # by the first fold's model
 
     def held_out_scores(self, folds: int = FOLDS) -> Floats:
         """Each row's scores from a model that did not see it; 0 outside the first `folds`."""
         while self._folds_done < folds:
             held = np.flatnonzero(self._fold_of == self._folds_done)
-            self._scores[held] = self._scores_without(held)
+            model = self._model_without(held)
+            self._scores[held] = model.scores(self.examples.block.take(held))
+            if self._folds_done == 0:
+                self._sample_scores = model.scores(self.basis.rows[:COMPARED_ROWS])
             self._folds_done += 1
         return self._scores
 
@@ -40,24 +48,36 @@ class Validation:
         folds = min(FOLDS, math.ceil(len(rows) / (0.05 * len(self.examples))))
         guesses = np.zeros(len(rows), np.intp)
         for fold in range(folds):
-            guesses[fold::folds] = self._scores_without(rows[fold::folds]).argmax(axis=1)
+            held = rows[fold::folds]
+            scores = self._model_without(held).scores(self.examples.block.take(held))
+            guesses[fold::folds] = scores.argmax(axis=1)
         return guesses
 
     def sharpness(self) -> float:
         """The factor that turns scores into log probabilities: 1 / temperature."""
         if len(self.examples) < 2 * FOLDS:
             return 1.0
+        scores, used = self._calibration_scores()
+        found = _best_sharpness(scores, self.examples.labels[used], self.examples.weights[used])
+        return found * math.exp(self._handicap())
+
+    def _handicap(self) -> float:
+        """From 0, if the labelled rows are like the sample's, to `CHOSEN_HANDICAP`, if the model is
+        at least twice as unsure of them."""
+        labelled, sampled = (
+            1.001 - probabilities(scores, 1).max(axis=1).mean()
+            for scores in (self._calibration_scores()[0], self._sample_scores)
+        )
+        return CHOSEN_HANDICAP * float(np.clip(2 * (1 - sampled / labelled), 0, 1))
+
+    def _calibration_scores(self) -> tuple[Floats, NDArray[np.bool_]]:
         folds = min(FOLDS, math.ceil(FOLDS * CALIBRATION_ROWS / len(self.examples)))
         used = self._fold_of < folds
-        scores = self.held_out_scores(folds)[used]
-        return _best_sharpness(scores, self.examples.labels[used], self.examples.weights[used])
+        return self.held_out_scores(folds)[used], used
 
-    def _scores_without(self, held: NDArray[np.intp]) -> Floats:
+    def _model_without(self, held: NDArray[np.intp]) -> Model:
         kept = np.delete(np.arange(len(self.examples)), held)
-        if not len(held) or not len(kept):
-            return np.zeros((len(held), self.examples.classes), np.float32)
-        model = fit_model(self.basis, self.examples.take(kept), self.seed)
-        return model.scores(self.examples.block.take(held))
+        return fit_model(self.basis, self.examples.take(kept), self.seed)
 
 
 def _best_sharpness(scores: Floats, labels: Integers, weights: Floats) -> float:
