@@ -198,8 +198,9 @@ cdef Block allocate(Py_ssize_t count, Py_ssize_t total, bint weighted, Shape sha
 # Fills a block fresh from `allocate`, whose rows before `index` are already in place.
 cdef inline void put_row(Rows* rows, Py_ssize_t index, Row row) noexcept:
     cdef int64_t start = rows.starts[index]
-    memcpy(<void*>(rows.keys + start), row.keys, 4 * row.count)
-    memcpy(<void*>(rows.values + start), row.values, 4 * row.count)
+    if row.count:  # an empty row's pointers may be null
+        memcpy(<void*>(rows.keys + start), row.keys, 4 * row.count)
+        memcpy(<void*>(rows.values + start), row.values, 4 * row.count)
     (<int64_t*>rows.starts)[index + 1] = start + row.count
     if rows.importances:
         (<float*>rows.importances)[index] = row.importance

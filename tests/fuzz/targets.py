@@ -49,7 +49,7 @@ def load(data):
     with contextlib.suppress(oac.InputError):
         oac.loads(data)
     if not data:
-        return
+        return "refused"
     saved, rows = models()[data[0] % len(models())]
     header, arrays = model_file.unpack(saved, "model")
     for change in zip(*[iter(data[1:13])] * 4, strict=False):
@@ -60,7 +60,7 @@ def load(data):
     try:
         learner = oac.loads(model_file.pack(header, arrays))
     except oac.InputError:
-        return
+        return "refused"
     # Nonsense that passes the loader may still raise; it must not corrupt memory.
     for use in (
         lambda: learner.predict_many(rows),
@@ -71,6 +71,7 @@ def load(data):
     ):
         with contextlib.suppress(Exception):
             use()
+    return "used"
 
 
 def change_header(header, high, low, choice):
