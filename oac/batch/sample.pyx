@@ -44,7 +44,8 @@ cdef class Sample:
         """A copy of a range of the votes."""
         self.check_range(start, stop)
         votes = np.empty(stop - start)
-        memcpy(cnp.PyArray_DATA(votes), self._votes.data() + start, votes.nbytes)
+        if stop > start:
+            memcpy(cnp.PyArray_DATA(votes), self._votes.data() + start, votes.nbytes)
         return votes
 
     def set_vote(self, Py_ssize_t index, double vote):
