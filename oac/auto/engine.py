@@ -1,16 +1,16 @@
 """The default learner's state: its labels, its sample of rows, and the fit that is in force."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oac.auto import coverage, likeness
+from oac.auto import coverage
 from oac.auto.anchors import Anchors
 from oac.auto.arrays import Floats, checked, prefixed, section
 from oac.auto.labelled import TAUGHT, LabelledRows
+from oac.auto.likeness import OpenQueries
 from oac.auto.model import Model, probabilities
 from oac.auto.refits import ASKED_PACE, TAUGHT_PACE, FrozenSample, Refit, head_start, next_refit
 from oac.auto.sample import Reservoir, fingerprints, single_rows
@@ -23,7 +23,6 @@ from oac.learner.ledger import Query
 
 WINDOW_SEED_ROWS = 512
 ANCHORS = 1024
-COMPARED_QUERIES = 256  # a new query is held against this many of the latest open ones
 
 
 class AutoEngine(Scanner):
@@ -44,10 +43,9 @@ class AutoEngine(Scanner):
         self._upcoming: Refit | None = None
         self._assessed: Refit | None = None
         self._window_is_stale = True
-        self._highest_label = 1
+        self._classes_met: set[int] = set()
         self._anchored = 0  # how many of the labels the anchors have counted
-        self._prints: dict[int, int] = {}
-        self._points: dict[int, Floats] = {}
+        self._open = OpenQueries()
 
     # Taking in labels and rows
 
@@ -58,12 +56,11 @@ class AutoEngine(Scanner):
             self.refit()
 
     def give_up(self, query: Query) -> None:
-        self._prints.pop(query.id, None)
-        self._points.pop(query.id, None)
+        self._open.forget(query.id)
 
     def correct(self, query_id: int, label: int) -> None:
         self.labelled.labels[self.labelled.query_ids.index(query_id)] = label
-        self._highest_label = max(1, *self.labelled.labels)
+        self._classes_met = set(self.labelled.labels)
         self.refit()
 
     def teach(
@@ -92,8 +89,8 @@ class AutoEngine(Scanner):
         self.labelled.add(row, label, at_random, query_id)
         self.labels_changed()
         count = len(self.labelled)
-        if label > self._highest_label:
-            self._highest_label = label
+        if label not in self._classes_met:
+            self._classes_met.add(label)
             self.refit()
         elif count == due and self._upcoming and pace == ASKED_PACE:
             self._adopt(self._upcoming)
@@ -107,7 +104,6 @@ class AutoEngine(Scanner):
         self.current, self._upcoming, self._assessed = refit, None, None
         self._window_is_stale, self.anchors = True, None
         self.labels_changed()
-        self._points.clear()
 
     def _new_refit(self, sample: FrozenSample, count: int | None = None) -> Refit:
         count = len(self.labelled) if count is None else count
@@ -122,9 +118,7 @@ class AutoEngine(Scanner):
     # What the scan needs
 
     def prepare(self) -> None:
-        wanted = self.wanted_class()
-        self._window_is_stale |= wanted != self.wanted
-        self.wanted = wanted
+        self.wanted = self.wanted_class()
         self._update_anchors()
         if self._window_is_stale:
             self.refill(Block.concatenate(self.reservoir.rows[:WINDOW_SEED_ROWS]))
@@ -154,24 +148,11 @@ class AutoEngine(Scanner):
         if self.find is None:
             return -1
         wanted = self.classes.find(self.find)
-        return wanted if wanted in self.labelled.labels else -1
+        return wanted if wanted in self._classes_met else -1
 
     def repeats(self, block: Block, exactly: bool) -> bool:
-        latest = list(islice(reversed(self.ledger.pending.values()), COMPARED_QUERIES))
-        for query in latest:
-            if query.id not in self._prints:
-                self._prints[query.id] = int(fingerprints(query.features)[0])
-        own = int(fingerprints(block)[0])
-        if any(self._prints[query.id] == own for query in latest):
-            return True
-        if exactly:
-            return False
-        columns = self.latest_model().columns
-        for query in latest:
-            if query.id not in self._points:
-                self._points[query.id] = likeness.points(query.features, columns)[0]
-        others = np.array([self._points[query.id] for query in latest])
-        return bool((((others - likeness.points(block, columns)) ** 2).sum(axis=1) < 1).any())
+        columns = None if exactly else self.latest_model().columns
+        return self._open.hold(block, self.ledger.pending, columns)
 
     def has_answer(self, block: Block) -> bool:
         return self.labelled.holds(block)
@@ -216,7 +197,7 @@ class AutoEngine(Scanner):
         if exporting:
             return state, arrays
         state |= {"offered": self.reservoir.offered, "scored": self.scored, "owed": self.owed}
-        state |= {"window_is_stale": self._window_is_stale, "wanted": self.wanted}
+        state["window_is_stale"] = self._window_is_stale
         arrays |= prefixed("labelled", self.labelled.to_arrays())
         arrays["window"] = self.window.copy()
         # The samples share most of their rows, so each row is written once.
@@ -239,19 +220,18 @@ class AutoEngine(Scanner):
         if self.current:
             model = Model.from_arrays(section("model", arrays))
             self.current.resume(model, positive_number("sharpness", state["sharpness"]))
-            if model.classes > max(len(self.classes), 2):
-                raise InputError("its model has more classes than it has names for")
+            if not max(self._classes_met, default=0) < model.classes <= max(len(self.classes), 2):
+                raise InputError("its model does not match its classes")
             if not state["exported"] and "word_variance" not in model.own:
                 raise InputError("its model cannot learn")
-            self._highest_label = model.classes - 1
             self.labels_changed()
 
     def _restore_learning(self, state: dict[str, Any], arrays: Arrays) -> None:
         self.labelled = LabelledRows.from_arrays(section("labelled", arrays), len(self.classes))
+        self._classes_met = set(self.labelled.labels)
         self._window_is_stale = bool(state["window_is_stale"])
         self.window[:] = checked(arrays["window"], len(self.window))
         self.scored = whole_number("scored", state["scored"], least=0)
-        self.wanted = whole_number("wanted", state["wanted"], least=-1, most=len(self.classes))
         self.owed = float(checked(state["owed"]))
         sampled = single_rows(Block.from_arrays(arrays, "sampled"))
 

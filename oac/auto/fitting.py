@@ -4,6 +4,7 @@ import numpy as np
 
 from oac.auto.arrays import Floats, tiled
 from oac.auto.basis import Basis, with_words_of
+from oac.auto.blas import one_thread
 from oac.auto.centres import fit_kernel, slopes_of, whitening_of
 from oac.auto.forest import Forest, grow_forest
 from oac.auto.kernel import Kernel
@@ -29,6 +30,7 @@ LENGTHS = {
 }
 
 
+@one_thread
 def fit_model(basis: Basis, examples: Examples, seed: int) -> Model:
     model = _fit_once(basis, examples, seed)
     if wants_guesses(examples, basis):
@@ -58,7 +60,8 @@ def _fit_once(basis: Basis, examples: Examples, seed: int) -> Model:
     forest, relevance = _fit_forest(basis, features[:, 1:], examples, random)
     kernel, whitening, design = with_bumps(relevance)
     lengths, share = _lengths(basis, examples), FOREST_SHARE
-    if examples.classes == 2:
+    # The evidence would explain a class of very few labels away as noise.
+    if examples.classes == 2 and np.bincount(examples.labels, minlength=2).min() >= 3:
         factors, weights = consult_evidence(design, examples, lengths, seed)
         lengths *= factors
         # Where the labels do not support bumps, they are mostly noise to the trees as well.

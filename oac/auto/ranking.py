@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from oac.auto import coverage, pool
-from oac.auto.basis import TOPICS, fit_basis
+from oac.auto.basis import fit_basis
+from oac.auto.blas import one_thread
 from oac.auto.engine import AutoEngine
 from oac.auto.sample import single_rows
+from oac.auto.topics import TOPICS
 from oac.core.block import Block
 from oac.io.label_column import Label
 
@@ -21,6 +23,7 @@ class Pick(NamedTuple):
     random: bool
 
 
+@one_thread
 def rank(
     engine: AutoEngine, block: Block, count: int, pending: Block, random_share: float
 ) -> list[Pick]:

@@ -9,11 +9,12 @@ import math
 import threading
 from dataclasses import dataclass, field
 
-from oac.auto.basis import Basis, fit_basis, topics_for
+from oac.auto.basis import Basis, fit_basis
 from oac.auto.fitting import fit_model
 from oac.auto.labelled import Examples, LabelledRows
 from oac.auto.model import Model
 from oac.auto.sample import SAMPLE_ROWS
+from oac.auto.topics import topics_for
 from oac.auto.validation import Validation
 from oac.core.block import Block
 
@@ -35,9 +36,8 @@ def next_refit(count: int, pace: int, half_life: float | None) -> int:
 
 def head_start(due: int, half_life: float | None) -> int:
     """How many labels early a slow fit begins on another thread, so that nobody waits for it."""
-    return (
-        0 if min(due, half_life or due) < HEAD_START_FROM else int(min(due, half_life or due)) // 40
-    )
+    labels = int(min(due, half_life or due))
+    return labels // 40 if labels >= HEAD_START_FROM else 0
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.sparse
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import oac
 from oac.io import model_file
@@ -165,3 +166,18 @@ def test_no_exported_centre_is_a_row():
     centres = arrays["engine.model.kernel.centres"]
     assert len(centres) == 100
     assert np.abs(centres[:, None] - table).max(axis=2).min() > 1e-3
+
+
+def test_one_label_is_enough_to_know_a_second_class():
+    learner = oac.ActiveLearner(ask_rate=1)
+    texts, _ = topical_texts(85)
+    learner.replay(texts, ["usual"] * 85)
+    learner.tell(learner.ask_one("win a free prize now"), "spam")
+    assert learner.predict_one("win a free prize now") == "spam"
+
+
+def test_a_fit_gives_the_threads_back():
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        replayed(*rings(100), 20).predict_one([0, 0, 0])
+        assert threadpool_info() == before
