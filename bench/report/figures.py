@@ -38,7 +38,6 @@ def learning_curves(results: Results) -> Figure:
             _draw_curve(axes, runs[index], **_style(algorithm))
         axes.set_title(results.sets[index].name, parse_math=False, fontsize="medium")
         _label_axis(axes)
-        axes.set_ylim(bottom=0)
     figure.supxlabel("labels")
     figure.supylabel("test error")
     _legend(figure)

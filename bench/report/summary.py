@@ -11,7 +11,7 @@ from bench.sweep.scores import Score
 from bench.tables import markdown
 from oac.evaluation import BUDGETS
 
-HANDFUL = 20  # a run that ends with fewer labels, and rows to spare, has given up
+FEW_LABELS = 100  # a run that ends with fewer labels, and rows to spare, has given up
 SCORES_CAPTION = """\
 The share of the area under the error curve that is saved, against PASSIVE with learning rate 0.4.
 Curves are padded to the same length, except "as printed", where stopping early counts as gain."""
@@ -61,21 +61,27 @@ def error_table(results: Results, index: int) -> str:
 
 
 def settings_table(results: Results) -> str:
-    """Each algorithm's best fixed setting, and how often its runs give up."""
+    """Each algorithm's best fixed setting and, if that ever gives up, the best that never does."""
+    enough = np.minimum([each.stream_rows for each in results.sets], FEW_LABELS)[:, None, None]
     lines = []
     for algorithm, grid in results.grids.items():
-        best = scores.best_fixed(results.gains(algorithm))
-        labels = results.chosen(algorithm, best)["queries"][..., -1]
-        streams = np.array([each.stream_rows for each in results.sets])[:, None]
-        gave_up = np.count_nonzero(labels < np.minimum(streams, HANDFUL))
-        counts = len(grid), f"{labels.min():,}", f"{gave_up} of {labels.size}"
-        lines.append([algorithm.upper(), describe(grid[best]), *counts])
-    header = ["", "best fixed setting", "of", "fewest labels", f"runs under {HANDFUL} labels"]
+        labels = results.runs[algorithm]["queries"][..., -1]
+        give_ups = np.count_nonzero(labels < enough, axis=(0, 2))
+        means = scores.medians(results.gains(algorithm)).mean(axis=0)
+        ranked = np.argsort(-means, kind="stable")
+        for at in dict.fromkeys([ranked[0], *ranked[give_ups[ranked] == 0][:1]]):
+            counts = f"{labels[:, at].min():,}", f"{give_ups[at]} of {labels[:, at].size}"
+            lines.append([algorithm.upper(), _describe(grid[at]), f"{means[at]:z.3f}", *counts])
+    header = ["", "setting", "gain", "fewest labels", f"runs under {FEW_LABELS} labels"]
     return markdown(header, lines)
 
 
-def describe(setting: Setting) -> str:
-    return ", ".join(f"{name}={value:.3g}" for name, value in setting.items()) or "defaults"
+def _describe(setting: Setting) -> str:
+    shown = (
+        f"c0=2^{np.log2(value):g}" if name == "c0" else f"{name}={value:g}"
+        for name, value in setting.items()
+    )
+    return ", ".join(shown) or "defaults"
 
 
 def _value(cell: Score | float | None) -> str:

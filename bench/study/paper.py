@@ -38,7 +38,7 @@ def _sections(results: Results) -> Iterator[str]:
     if 0 < len(shared) < len(names):
         yield f"## Only the {len(shared)} sets that the paper also used"
         yield summary.score_table(summary.all_scores(results.of_sets(shared)), intervals=False)
-    yield "## Settings"
+    yield "## Best fixed settings"
     yield summary.settings_table(results)
     yield "## Gain on each set, with its best setting"
     yield _set_table(results)

@@ -19,12 +19,12 @@ class Band(NamedTuple):
 
 BASELINE: Setting = {"learning_rate": 0.4}  # of PASSIVE, against which every gain is measured
 BANDS = {
-    "oac": Band(range(-6, 5, 2), 1),
+    "oac": Band(range(-6, 7, 2), 1),
     "iwal0": Band(range(-20, -3, 2), 2),
     "iwal1": Band(range(-20, -3, 2), 2),
     "ora-oac": Band(range(-7, 2), 1),
-    "ora-iwal0": Band(range(-11, -2), 2),
-    "ora-iwal1": Band(range(-12, -3), 2),
+    "ora-iwal0": Band(range(-13, -2), 2),
+    "ora-iwal1": Band(range(-14, -3), 2),
 }
 ALGORITHMS = (*BANDS, "passive")
 USUAL_COVER: Setting = {"cover_size": 12, "beta_squared": 10}
@@ -33,14 +33,15 @@ OTHER_COVERS: tuple[Setting, ...] = (
     {"cover_size": 48},
     {"beta_squared": 1},
     {"beta_squared": 100},
+    {"beta_squared": 1000},
 )
 
 
 def full_grid(algorithm: str) -> list[Setting]:
-    """The whole band for η = 0.1·2^(−2…11), and OAC's other covers near its middle."""
+    """The whole band for η = 0.1·2^(−2…11), and OAC's other covers for η = 0.8 to 3.2."""
     settings = _band(algorithm, range(-2, 12), 1)
     if algorithm == "oac":
-        middle = _band(algorithm, (4, 6), 2)
+        middle = _band(algorithm, (3, 4, 5), 1)
         settings += [{**each, **cover} for cover in OTHER_COVERS for each in middle]
     return settings
 

@@ -56,13 +56,13 @@ def run_all(
                 "a worker has another build of oac or NumPy than the sweep began with: "
                 "give all machines the same one, and run the command again"
             )
-        began = time.process_time()
+        began = time.thread_time()
         learner = oac.make_learner(
             entrant.algorithm, **entrant.setting, seed=permutation, schema=data.schema
         )
         # The default learner finds more in a table's text than the seven do.
         stream, test = as_given if entrant.algorithm == "auto" else encoded
         curve = learning_curve(learner, stream, test)
-        run = np.array((curve.queries, curve.errors, time.process_time() - began), RUN)
+        run = np.array((curve.queries, curve.errors, time.thread_time() - began), RUN)
         finished.append((shared.fingerprint, permutation, entrant.fingerprint, run.tobytes()))
     return finished

@@ -26,7 +26,7 @@ def flat_runs(*curves):
 
 
 def results_of(baseline, *curves):
-    grid = [{"c0": at} for at in range(len(curves))]
+    grid = [{"c0": 2**at} for at in range(len(curves))]
     sets = [SetSummary("flat", "made", 20_000, 100)]
     return Results(sets, {"oac": grid}, flat_runs(baseline), {"oac": flat_runs(*curves)})
 
@@ -74,8 +74,12 @@ def test_the_run_that_gives_up_after_three_labels_wins_only_as_printed():
     table = summary.all_scores(results)
     assert table["AUC-GAIN"]["oac"].value == pytest.approx(0.25)
     assert table["AUC-GAIN as printed"]["oac"].value == 1
-    assert "0 of 1" in summary.settings_table(results)
-    assert "1 of 1" in summary.settings_table(results_of((10_240, 0.2), (3, 0.5)))
+
+
+def test_a_best_setting_that_gives_up_is_followed_by_the_best_that_does_not():
+    results = results_of((10_240, 0.2), (500, 0.3), (3, 0.1), (500, 0.15), (3, 0.12))
+    lines = summary.settings_table(results).replace(" ", "").splitlines()
+    assert lines[2:] == ["|OAC|c0=2^1|0.500|3|1of1|", "|OAC|c0=2^2|0.250|500|0of1|"]
 
 
 def test_a_perfect_baseline_counts_as_one_mistake():
