@@ -16,7 +16,7 @@ from oac.core.block import Block
 
 CANDIDATES = 2560
 MOST_PICKS = 256
-SCARCE_LABELS_A_CLASS = 15
+SCARCE_LABELS_A_CLASS = 10
 LEAST_NOVELTY = 0.02  # a row more like one taken than this is left to others to pick
 
 

@@ -27,6 +27,8 @@ MISSED_LABELS = 0.5
 ERROR_SPREAD = 0.7
 RARE_SPREAD = 1.0
 PRIOR_FREEDOM = 4
+SHAKY_LABELS = 10  # with so few, leaving one out gives another model: its verdict counts half
+WORST_OF_TWO = 0.6  # the highest error thought possible with two classes
 PLATEAU_LABELS = 100
 PLATEAU_GAIN = 0.005
 
@@ -57,18 +59,23 @@ def estimate(refit: Refit, confidence: float, classes: list[Label], wanted: int)
     examples = validation.examples
     at_random = np.array(refit.labelled.at_random[refit.count - len(examples) : refit.count])
     truth, weights = examples.labels[at_random], examples.weights[at_random].clip(0, 1)
+    weights *= len(examples) / (len(examples) + SHAKY_LABELS)
     guess = validation.held_out_guesses(np.flatnonzero(at_random))
     sample = Block.concatenate(refit.sample.rows)
     chances = probabilities(refit.model().scores(sample), refit.sharpness())
     predicted = chances.argmax(axis=1)
 
-    def share(hits: Flags, among: Flags, expected: float, spread: float) -> Interval:
-        return _posterior(weights @ (hits & among), weights @ among, expected, spread, confidence)
+    def share(
+        hits: Flags, among: Flags, expected: float, spread: float, most: float = 1
+    ) -> Interval:
+        counts = weights @ (hits & among), weights @ among
+        return _posterior(counts, expected, spread, most, confidence)
 
     missed = MISSED_LABELS / len(examples)
     unsure = 1 - chances.max(axis=1).mean()
     expected = missed + unsure / (unsure + (1 - unsure) * np.exp(-OPTIMISM))
-    error = share(guess != truth, np.ones(len(truth), bool), expected, ERROR_SPREAD)
+    worst = WORST_OF_TWO if examples.classes == 2 else 1
+    error = share(guess != truth, np.ones(len(truth), bool), expected, ERROR_SPREAD, worst)
     overall = Estimate(error, len(truth), _has_plateaued(refit, sample, chances))
     rare = wanted if wanted >= 0 else int(chances.mean(axis=0).argmin())
     if wanted < 0 and (examples.classes > 2 or chances[:, rare].mean() >= RARE_SHARE):
@@ -85,19 +92,21 @@ def estimate(refit: Refit, confidence: float, classes: list[Label], wanted: int)
 
 
 def _posterior(
-    hits: float, trials: float, expected: float, spread: float, confidence: float
+    counts: tuple[float, float], expected: float, spread: float, most: float, confidence: float
 ) -> Interval:
     """A share's median and interval: Student's t on its log odds, times a binomial likelihood."""
+    hits, trials = counts
     log_odds = np.linspace(-10, 10, 2001)
     shares = 1 / (1 + np.exp(-log_odds))
     expected = min(max(expected, 1e-3), 1 - 1e-3)
     distance = (log_odds - np.log(expected / (1 - expected))) / spread
     density = -(PRIOR_FREEDOM + 1) / 2 * np.log1p(distance**2 / PRIOR_FREEDOM)
     density += hits * np.log(shares) + (trials - hits) * np.log1p(-shares)
+    density[shares > most] = -np.inf
     mass = np.cumsum(np.exp(density - density.max()))
     levels = np.array([1, 1 - confidence, 1 + confidence]) / 2
     value, low, high = np.interp(levels * mass[-1], mass, shares).tolist()
-    return Interval(value, low if hits else 0.0, high if hits < trials else 1.0)
+    return Interval(value, low if hits else 0.0, high if hits < trials else float(most))
 
 
 def _has_plateaued(refit: Refit, sample: Block, chances: NDArray[np.float64]) -> bool:

@@ -15,9 +15,7 @@ CAUTION = 1.0  # a hyperprior, worth this many weights, that the variance is rig
 
 def length_factor(weights: Floats, pinned: float) -> float:
     """What to multiply a block's features by."""
-    ratio = float((weights**2).sum() + CAUTION) / (max(pinned, 0) + CAUTION)
-    # On clean labels MacKay's update creeps upward for many rounds, so a rise is taken twice.
-    return float(ratio if ratio > 1 else np.sqrt(ratio))
+    return float(np.sqrt(((weights**2).sum() + CAUTION) / (max(pinned, 0) + CAUTION)))
 
 
 def pinned_weights(dense: Floats, bag_squares: Floats, curvature: Floats) -> tuple[Floats, float]:

@@ -23,7 +23,7 @@ RELEVANCE_LABELS = 100  # at this many labels, the forest's view of the columns 
 LENGTHS = {
     Part.CONSTANT: (1.6, 1.0),
     Part.COLUMNS: (2.0, 2.0),
-    Part.EMBEDDING: (4.0, 7.0),
+    Part.EMBEDDING: (4.0, 4.5),
     Part.TOPICS: (3.0, 5.0),
     Part.BUMPS: (3.0, 7.0),
     Part.WORDS: (5.5, 2.8),

@@ -53,7 +53,8 @@ def grow_forest(matrix, labels, weights, *, allowed, classes, Py_ssize_t trees, 
         for tree in range(trees):
             grower.grow_tree(tree)
     nodes = np.empty((grower.nodes.size(), 4), np.int32)
-    memcpy(integers(nodes), grower.nodes.data(), grower.nodes.size() * sizeof(Node))
+    if trees:
+        memcpy(integers(nodes), grower.nodes.data(), grower.nodes.size() * sizeof(Node))
     nodes[:, 0] = allowed[nodes[:, 0]]
     return Forest(nodes, trees, matrix.shape[1], classes), np.array(grower.gains, np.float32)
 

@@ -124,10 +124,7 @@ class ActiveLearner(Learner):
             labels, flags = list(labels), np.array(list(random), bool)
             if flags.shape != (len(labels),):
                 raise InputError(f"got {len(labels)} labels but {flags.size} random flags")
-            column = LabelColumn.of(labels)
-            flags = flags[
-                np.array([each is not None for each in column.values], bool)[column.codes]
-            ]
+            flags = flags[LabelColumn.of(labels).labelled()]
         done = 0
         for block, indices in self._taught_blocks(rows, labels):
             part = [bool(random)] * len(block) if flags is None else flags[done:][: len(block)]
@@ -244,9 +241,8 @@ class ActiveLearner(Learner):
             self._check_learning()
             sample = Block.concatenate(self._engine.reservoir.rows)
             chances = self._engine.probabilities(sample).astype(np.float32)
-            names = feature_names(
-                rows, partial(RowEncoder.encode_one, self._encoder)
-            )  # no embedding
+            without_embedding = partial(RowEncoder.encode_one, self._encoder)
+            names = feature_names(rows, without_embedding)
             features = telling_features(sample, chances, names, n)
             return {self._classes.values[at]: features[at] for at in self._classes.order()}
 

@@ -107,4 +107,6 @@ class _Solution:
             within = self.parts == part
             factors[part] = length_factor(self.weights[:, within], of_dense[within].sum())
         factors[Part.WORDS] = length_factor(self.word_weights, of_words)
+        # On tables the update creeps on for many rounds, so it is taken twice.
+        factors[[Part.COLUMNS, Part.BUMPS]] **= 2
         return factors

@@ -60,14 +60,10 @@ def _best(engine: AutoEngine, block: Block, count: int, taken: Block) -> list[in
     picks = []
     typical = min(count, coverage.shortfall(len(engine.labelled), len(engine.classes)))
     if typical and engine.wanted_class() < 0:
-        covered, theirs = (
-            Block.concatenate([*engine.labelled.rows, taken]),
-            priorities[: len(candidates)],
-        )
+        covered = Block.concatenate([*engine.labelled.rows, taken])
+        theirs = priorities[: len(candidates)]
         picks = coverage.typical_rows(candidates, theirs, typical, covered, columns, words)
     queue = np.argsort(-priorities, kind="stable")
-    queue, taken = (
-        queue[~np.isin(queue, picks)],
-        Block.concatenate([taken, block.take(np.array(picks, int))]),
-    )
+    queue = queue[~np.isin(queue, picks)]
+    taken = Block.concatenate([taken, block.take(np.array(picks, int))])
     return picks + pool.spread_out(block, queue, count - len(picks), taken, columns)

@@ -12,9 +12,9 @@ from oac.auto.labelled import Examples
 from oac.auto.model import Model, probabilities
 from oac.core.block import Block
 
-FEW_LABELS_A_CLASS = 20
+FEW_LABELS_A_CLASS = 15
 MOST_ROWS = 1024
-WEIGHT = 0.4  # of a guessed label, beside 1 for a real one
+WEIGHT = 0.4  # of a guessed label, beside 1 for a real one; it fades to 0 as labels grow
 SHARPNESS = 2.0
 
 
@@ -37,9 +37,10 @@ def with_guesses(examples: Examples, sample: Block, model: Model) -> Examples:
     places = np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
     quotas = np.minimum(counts // 2, MOST_ROWS // examples.classes)
     kept = order[places < np.repeat(quotas, counts)]
+    weight = WEIGHT * (1 - len(examples) / (FEW_LABELS_A_CLASS * examples.classes))
     return Examples(
         Block.concatenate([examples.block, sample.take(kept)]),
         np.concatenate([examples.labels, guesses[kept]]),
-        np.concatenate([examples.weights, np.full(len(kept), WEIGHT, np.float32)]),
+        np.concatenate([examples.weights, np.full(len(kept), weight, np.float32)]),
         examples.classes,
     )

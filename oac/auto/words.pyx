@@ -107,7 +107,8 @@ def count_rows(Block block not None):
                 counts[slot] += last_rows[slot] != index
                 last_rows[slot] = index
     result = np.empty(len(slots), np.int32)
-    memcpy(integers(result), counts.data(), 4 * slots.index.size)
+    if slots.index.size:
+        memcpy(integers(result), counts.data(), 4 * slots.index.size)
     return slots.keys(), result
 
 

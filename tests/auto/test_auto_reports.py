@@ -99,3 +99,11 @@ def test_telling_features_have_names():
     learner.teach(rows, labels)
     top = {label: found[0].name for label, found in learner.telling_features(rows).items()}
     assert top == {"a": "note: refund", "b": "colour = red", "c": "colour = green"}
+
+
+def test_few_labels_give_a_wide_interval_round_a_possible_error():
+    learner = oac.ActiveLearner()
+    learner.teach(np.eye(12), [0, 1] * 6, random=True)
+    value, low, high = learner.estimate().error
+    assert low < value < 0.6
+    assert low < 0.5 < high
