@@ -16,6 +16,7 @@ from oac.errors import InputError, positive_number, whole_number
 from oac.job.answering import take_answers, take_skip
 from oac.job.choosing import RANKING_RESERVE, Chooser, count_ranked
 from oac.job.classes import Classes, required_label
+from oac.job.columns import check_columns
 from oac.job.database import Database, is_job
 from oac.job.ids import Ids
 from oac.job.ledger import Candidate, Ledger, Terms
@@ -448,6 +449,8 @@ class Job:
 
     def predict(self, rows: Any) -> list[Prediction]:
         """Each new row's likeliest label, and the probability of every class."""
+        if isinstance(rows, list | tuple):
+            check_columns(rows, self.settings)
         learner = self._model.predictor(fresh=not self._refitters)
         classes, predictions = learner.classes, []
         for chances in learner.predict_proba_many(rows):

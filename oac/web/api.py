@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, Header, HTTPException, Query, Response
 from fastapi.security import HTTPBearer
 
 from oac.job import Job
+from oac.job.columns import check_columns
 from oac.job.records import Label, Offer, Prediction, Question, Status, Told
 from oac.job.sheets import write_answers
 from oac.web import bodies
@@ -92,7 +93,7 @@ def _add_labelling(router: APIRouter, job: Job) -> None:
     @router.post("/offer")
     def offer(body: bodies.Offering) -> Offer:
         """Add rows from a live stream. Those worth a label come back as open questions."""
-        bodies.check_columns(body.rows, job.settings)
+        check_columns(body.rows, job.settings)
         return job.offer(body.rows, labeller=body.labeller, key=body.key, ask_rate=body.ask_rate)
 
 
@@ -100,7 +101,6 @@ def _add_looking(router: APIRouter, job: Job, name: str) -> None:
     @router.post("/predict")
     def predict(body: bodies.Predict) -> list[Prediction]:
         """Labels and probabilities from the latest model. The rows are not kept."""
-        bodies.check_columns(body.rows, job.settings)
         return job.predict(body.rows)
 
     @router.get("/job")

@@ -4,7 +4,6 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from oac.errors import InputError
 from oac.job.records import Label, RowId, Settings
 
 MOST_AT_ONCE = 10_000
@@ -85,18 +84,3 @@ class About(BaseModel):
 
 class Refusal(BaseModel):
     detail: str
-
-
-def check_columns(rows: Rows, settings: Settings) -> None:
-    """A row may leave columns out, or bring others. To do both suggests a misspelt name."""
-    used = [name for name, kind in settings.kinds.items() if kind != "ignore"]
-    known = {*settings.kinds, *settings.columns}
-    for index, row in enumerate(rows):
-        if isinstance(row, str):
-            continue
-        absent = [name for name in used if name not in row]
-        if absent and (len(absent) == len(used) or not known.issuperset(row)):
-            raise InputError(
-                f"body.rows.{index} lacks the column {absent[0]!r}: "
-                "check the names, and send null for a value that is missing"
-            )

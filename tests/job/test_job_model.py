@@ -18,6 +18,12 @@ def test_it_cannot_predict_or_export_before_a_label(job, tmp_path):
             call()
 
 
+def test_a_misspelt_column_is_not_taken_for_a_missing_one(job):
+    answer(job, 10)
+    with pytest.raises(oac.InputError, match=r"rows\[1\] lacks the column"):
+        job.predict([NEW[0], {"misspelt": 1}])
+
+
 def test_it_learns_and_says_how_well(job, tmp_path):
     answer(job, 30)
     job.refit()

@@ -135,7 +135,7 @@ def test_labels_keep_their_type(client, value):
             422,
             "'message'",
         ),
-        ("predict", '{"rows": [{"message": "a"}, {"mesage": "a", "amount": 1}]}', 422, "rows.1"),
+        ("predict", '{"rows": [{"message": "a"}, {"mesage": "a", "amount": 1}]}', 422, "rows[1]"),
         ("predict", '{"rows": {}}', 422, "'message'"),
         ("predict", '{"rows": "hello"}', 422, "label"),
     ],
