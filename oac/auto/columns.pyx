@@ -5,13 +5,13 @@ cimport cython
 from oac.auto.vectors cimport floats, integers
 from oac.core.block cimport Block, row_at
 from oac.core.cpu cimport vectorised
+from oac.core.keys cimport CATEGORY
 from oac.core.slots cimport Slots
 
 import numpy as np
 
 from oac.auto.arrays import checked, indices
-from oac.core.block import CATEGORY
-from oac.io.embedding import FIRST_VECTOR_KEY
+from oac.io import embedding
 
 
 @cython.final
@@ -70,7 +70,7 @@ cdef Py_ssize_t read_row(const Scaling* scaling, Row row, float* out) noexcept n
 
 def are_embedding(keys):
     """Which keys are elements of a sentence embedding."""
-    return (keys >= FIRST_VECTOR_KEY) & (keys < CATEGORY)
+    return (keys >= embedding.FIRST_VECTOR_KEY) & (keys < CATEGORY)
 
 
 def raw_values(keys, Block block not None):

@@ -27,7 +27,9 @@ MISSED_LABELS = 0.5
 ERROR_SPREAD = 0.7
 RARE_SPREAD = 1.0
 PRIOR_FREEDOM = 4
-SHAKY_LABELS = 10  # with so few, leaving one out gives another model: its verdict counts half
+# A held-out verdict is that of a slightly different model, the more so the fewer the labels.
+VERDICT_WEIGHT = 0.8
+SHAKY_LABELS = 10  # at this many it counts half of that
 WORST_OF_TWO = 0.6  # the highest error thought possible with two classes
 PLATEAU_LABELS = 100
 PLATEAU_GAIN = 0.005
@@ -59,7 +61,7 @@ def estimate(refit: Refit, confidence: float, classes: list[Label], wanted: int)
     examples = validation.examples
     at_random = np.array(refit.labelled.at_random[refit.count - len(examples) : refit.count])
     truth, weights = examples.labels[at_random], examples.weights[at_random].clip(0, 1)
-    weights *= len(examples) / (len(examples) + SHAKY_LABELS)
+    weights *= VERDICT_WEIGHT * len(examples) / (len(examples) + SHAKY_LABELS)
     guess = validation.held_out_guesses(np.flatnonzero(at_random))
     sample = Block.concatenate(refit.sample.rows)
     chances = probabilities(refit.model().scores(sample), refit.sharpness())

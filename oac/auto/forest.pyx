@@ -60,6 +60,7 @@ def grow_forest(matrix, labels, weights, *, allowed, classes, Py_ssize_t trees, 
 
 
 @cython.final
+@cython.internal
 cdef class Grower:
     """Rows stay sorted by class within every node, so that a class is a run to count along."""
 
