@@ -22,7 +22,8 @@ BUDGET = 1000
 WIDTH = 20
 DISTINCT_ROWS = 100_000  # a longer file repeats these
 LABEL_COUNTS = (100, 1000, 10_000)
-THINKING = 0.02  # seconds that the labeller takes while a refit may be under way
+THINKING = 0.02  # seconds that the labeller takes over an answer
+MOST_ANSWERS = 720
 
 
 def whole_pass(workload: inputs.Workload, rows: int, repeats: int) -> list[str]:
@@ -99,9 +100,9 @@ def waits(name: str, data_dir: Path | None, count: int) -> list[str]:
     for index in (np.arange(taught, taught + len(rows)) % len(rows)).tolist():
         if query := learner.ask_one(rows[index : index + 1]):
             times.append(time.perf_counter() - began)
-            if len(times) > count // 10 + 8:
+            if len(times) > min(count // 6 + 8, MOST_ANSWERS):
                 break
-            time.sleep(THINKING if len(times) < count // 14 else 0)
+            time.sleep(THINKING)
             began = time.perf_counter()
             learner.tell(query, labels[index])
     cells = [duration(float(np.median(times))), duration(max(times))]
