@@ -35,7 +35,8 @@ OAC_COPY(oac_128, "sse2")
 #endif
 
 // Without the empty statement, gcc drops a loop that does nothing but prefetch.
+template <int locality>
 static inline void oac_prefetch(const void* address) {
-    __builtin_prefetch(address);
+    __builtin_prefetch(address, 0, locality);
     asm volatile("");
 }

@@ -7,4 +7,5 @@ cdef extern from "cpu.h" nogil:
     # Cython defines these two in every module.
     bint likely(bint condition) noexcept
     bint unlikely(bint condition) noexcept
-    void prefetch "oac_prefetch"(const void* address) noexcept
+    void prefetch "oac_prefetch<3>"(const void* address) noexcept
+    void prefetch_once "oac_prefetch<0>"(const void* address) noexcept  # spares the outer caches

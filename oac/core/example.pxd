@@ -41,6 +41,7 @@ cdef struct Example:
     Py_ssize_t plain_count  # the row's entries, if none was merged or dropped; otherwise −1
     uint32_t* keys  # of those entries
     int32_t* found  # the slot of each entry in the next row to be loaded
+    Py_ssize_t upcoming  # how many of those are worth fetching ahead
     int32_t* slots
     float* values
     float* weights
@@ -66,7 +67,7 @@ cdef inline void lay_out(Example* example, float* memory, Py_ssize_t length) noe
     example.grown_scales, example.shrinks = memory + 6 * length, memory + 7 * length
     example.old_units, example.units = memory + 8 * length, memory + 9 * length
     example.rates, example.keys = memory + 10 * length, <uint32_t*>memory + 11 * length
-    example.plain_count = -1
+    example.plain_count, example.upcoming = -1, 0
 
 
 cdef inline uint32_t folded(uint32_t key, uint32_t name_mask) noexcept nogil:
@@ -77,39 +78,78 @@ cdef inline bint is_present(float value) noexcept nogil:
     return fabsf(value) >= <float>1e-37  # not zero, denormal or missing
 
 
+# Whether the entries are present and at rising positions, as in most matrices and files.
+cdef inline bint is_plain(Row row) noexcept nogil:
+    cdef Py_ssize_t at
+    if not row.count or row.keys[row.count - 1] >= NUMBER:
+        return False
+    cdef int faults = not is_present(row.values[0])
+    for at in range(1, row.count):
+        faults += (row.keys[at - 1] >= row.keys[at]) | (not is_present(row.values[at]))
+    return not faults
+
+
 # Whether `row` fills the very places that the row in hand does.
 cdef inline bint has_same_features(const Example* example, Row row) noexcept nogil:
-    if row.count != example.plain_count:
+    if row.count != example.plain_count or memcmp(row.keys, example.keys, 4 * row.count):
         return False
     cdef Py_ssize_t at
     cdef int absent = 0
     for at in range(row.count):
         absent += not is_present(row.values[at])
-    return not absent and not memcmp(row.keys, example.keys, row.count * sizeof(uint32_t))
+    return not absent
 
 
 # Done a row ahead of `gather`, so that the weights arrive from memory in the meantime.
-cdef inline void find_slots(Example* example, Table* table, Row row) noexcept nogil:
+cdef inline void find_slots(Example* example, Table* table, Row row, bint plain) noexcept nogil:
     cdef Index index = table.index[0]  # local copies stay in registers
     cdef int32_t* found = example.found
     cdef const Weight* weights = table.weights
     cdef uint32_t name_mask = table.name_mask
     cdef Py_ssize_t at
-    for at in range(row.count):
-        found[at] = claim(&index, folded(row.keys[at], name_mask))
-        prefetch(weights + found[at])
+    if plain:
+        for at in range(row.count):
+            found[at] = claim(&index, row.keys[at])
+            prefetch(weights + found[at])
+    else:
+        for at in range(row.count):
+            found[at] = claim(&index, folded(row.keys[at], name_mask))
+            prefetch(weights + found[at])
     table.index.size = index.size
 
 
-cdef inline void gather(Example* example, Table* table, Row row) noexcept nogil:
+cdef inline void gather(Example* example, Table* table, Row row, bint plain) noexcept nogil:
     write_back(example, table)
+    cdef Py_ssize_t at, count = row.count + 1
+    example.slots[0], example.values[0] = 0, ONE
+    if plain:
+        memcpy(example.slots + 1, example.found, 4 * row.count)
+        memcpy(example.values + 1, row.values, 4 * row.count)
+    else:
+        count = merge(example, table, row)
+    memcpy(example.keys, row.keys, 4 * row.count)
+    for at in range(LANES):
+        example.values[count + at] = ZERO
+    example.plain_count = row.count if row.count == count - 1 else -1
+    example.count, example.vectors = count, (count + LANES - 1) // LANES
+    cdef Example into = example[0]
+    cdef const Weight* weights = table.weights
+    cdef const Weight* stored
+    for at in range(count):
+        stored = weights + into.slots[at]
+        into.weights[at] = stored.weight
+        into.squares[at] = stored.squares
+        into.scales[at] = stored.scale
+
+
+# Lists the row's present features after the constant, each once, and returns their count with it.
+cdef inline Py_ssize_t merge(Example* example, Table* table, Row row) noexcept nogil:
     cdef Example into = example[0]
     cdef uint32_t place, first_stamp = table.next_stamp
     cdef Weight* weights = table.weights
     cdef Py_ssize_t at, count = 1
     cdef int32_t slot
     cdef float value
-    put(&into, 0, 0, ONE, weights)
     for at in range(row.count):
         value = row.values[at]
         if unlikely(not is_present(value)):
@@ -120,25 +160,12 @@ cdef inline void gather(Example* example, Table* table, Row row) noexcept nogil:
             value = clipped(into.values[place] + value, <float>3.4e38)
             into.values[place] = value if is_present(value) else ZERO
         else:
-            put(&into, count, slot, value, weights + slot)
+            into.slots[count] = slot
+            into.values[count] = value
             weights[slot].stamp = first_stamp + count
             count += 1
-    for at in range(LANES):
-        into.values[count + at] = ZERO
-    memcpy(into.keys, row.keys, row.count * sizeof(uint32_t))
-    example.plain_count = row.count if row.count == count - 1 else -1
     table.next_stamp = first_stamp + count
-    example.count, example.vectors = count, (count + LANES - 1) // LANES
-
-
-cdef inline void put(
-    Example* example, Py_ssize_t place, int32_t slot, float value, const Weight* stored
-) noexcept nogil:
-    example.slots[place] = slot
-    example.values[place] = value
-    example.weights[place] = stored.weight
-    example.squares[place] = stored.squares
-    example.scales[place] = stored.scale
+    return count
 
 
 cdef inline void write_back(Example* example, Table* table) noexcept nogil:

@@ -19,6 +19,7 @@ from oac.core.scanning cimport (
     is_break,
     is_label,
     read_decimal,
+    read_value,
     read_whole,
     strncasecmp,
 )
@@ -48,7 +49,7 @@ cdef inline Fault parse_libsvm(Builder builder, Line* line) noexcept nogil:
             return BAD_FEATURE
         if index >= NUMBER or at - start > 19:
             return INDEX_TOO_LARGE
-        at = read_decimal(at + 1, &number)
+        at = read_value(at + 1, &number)
         if at == NULL or not ends_libsvm_token(at[0]):
             return BAD_VALUE
         if too_large(number):

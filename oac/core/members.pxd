@@ -1,7 +1,5 @@
 """Sixteen cover members learning one row at once, a member to a vector lane."""
 
-from libc.stdint cimport int32_t
-
 from oac.core.cpu cimport prefetch
 from oac.core.example cimport Example
 from oac.core.floats cimport LANES, ONE, ZERO, ConstFloats, Floats, exp
@@ -38,12 +36,9 @@ cdef struct Update:
     float[LANES] new_scores
 
 
-cdef inline void fetch(Members* members, const int32_t* slots, Py_ssize_t count) noexcept nogil:
-    cdef Lanes* lanes = members.lanes
-    cdef Py_ssize_t at
-    for at in range(count):
-        prefetch(lanes[slots[at]].weights)
-        prefetch(lanes[slots[at]].squares)
+cdef inline void fetch(const Lanes* feature) noexcept nogil:
+    prefetch(&feature.weights[0])
+    prefetch(&feature.squares[0])
 
 
 cdef inline void score(Members* members, const Example* example) noexcept nogil:
@@ -103,7 +98,10 @@ cdef inline void prepare(
             members.length_totals[lane] + <double>importance * example.length,
         )
         sums[lane] = ZERO
+    # Roots and divisions leave memory idle, so the next row's lanes are fetched meanwhile.
     for at in range(example.count):
+        if at < example.upcoming:
+            fetch(members.lanes + example.found[at])
         unit = example.units[at]
         squares = members.lanes[example.slots[at]].squares
         for lane in range(LANES):
@@ -111,6 +109,8 @@ cdef inline void prepare(
                 unit, squares[lane] + boosts[lane] * (unit * unit)
             )
             sums[lane] += unit * rates[at * LANES + lane]
+    for at in range(example.count, example.upcoming):
+        fetch(members.lanes + example.found[at])
     for lane in range(LANES):
         sums[lane] *= paces[lane]
         pushes[lane] = push(rate, update.importances[lane], sums[lane])

@@ -95,6 +95,14 @@ cdef inline const char* append_digits(
     return at
 
 
+# `read_decimal`, with a short cut for counts and flags.
+cdef inline const char* read_value(const char* at, double* number) noexcept nogil:
+    if at[1] == c" " and is_digit(at[0]):
+        number[0] = at[0] - c"0"
+        return at + 1
+    return read_decimal(at, number)
+
+
 # Returns the end of the number, or NULL if there is none. Up to 15 digits it rounds exactly, and
 # beyond that its error is a hundred million times finer than single precision.
 cdef inline const char* read_decimal(const char* at, double* number) noexcept nogil:

@@ -6,8 +6,8 @@ from libc.string cimport memcpy
 from oac.core cimport cover, members, oracle
 from oac.core.block cimport Row, Rows, row_at
 from oac.core.cover cimport Lesson
-from oac.core.cpu cimport prefetch, vector_bits, vectorised
-from oac.core.example cimport find_slots, gather, has_same_features, measure
+from oac.core.cpu cimport prefetch_once, vector_bits, vectorised
+from oac.core.example cimport find_slots, gather, has_same_features, is_plain, measure
 from oac.core.floats cimport ONE, ZERO
 from oac.core.hashing cimport uniform
 from oac.core.hidden cimport HiddenLabels, reveal
@@ -26,11 +26,13 @@ from oac.core.rules cimport (
 
 cdef enum:
     CACHED_SLOTS = 256  # so few features stay in the cache without help
+    READ_AHEAD = 512  # entries of the block
 
 # How the next row will be taken in.
 cdef enum Approach:
     NO_WAY
-    FROM_TABLE
+    MERGING
+    PLAIN  # nothing in it needs merging or dropping
     IN_PLACE  # it has the features of the row in hand
 
 
@@ -80,19 +82,20 @@ cdef Py_ssize_t loop(
 
 # Finds the row's slots and starts fetching what they hold, unless the tables must grow first.
 cdef inline Approach approach(State* state, Row row) noexcept nogil:
-    cdef Py_ssize_t line, number, size = state.table.index.size
-    for line in range(row.count // 16 + 1):  # the row after this one is about as long
-        prefetch(row.keys + row.count + 16 * line)
-        prefetch(row.values + row.count + 16 * line)
+    cdef Py_ssize_t line, size = state.table.index.size
+    for line in range(row.count // 16 + 1):
+        prefetch_once(row.keys + READ_AHEAD + 16 * line)
+        prefetch_once(row.values + READ_AHEAD + 16 * line)
+    state.example.upcoming = 0
     if has_same_features(&state.example, row):
         return IN_PLACE
     if row.count >= state.example_capacity or size + row.count > state.slot_capacity:
         return NO_WAY
-    find_slots(&state.example, &state.table, row)
+    cdef bint plain = is_plain(row)
+    find_slots(&state.example, &state.table, row, plain)
     if size > CACHED_SLOTS:
-        for number in range(state.cover.group_count):
-            members.fetch(&state.cover.groups[number].members, state.example.found, row.count)
-    return FROM_TABLE
+        state.example.upcoming = row.count
+    return PLAIN if plain else MERGING
 
 
 cdef inline void take_in(State* state, Row row, Approach way) noexcept nogil:
@@ -100,7 +103,7 @@ cdef inline void take_in(State* state, Row row, Approach way) noexcept nogil:
     if way == IN_PLACE:
         memcpy(state.example.values + 1, row.values, row.count * sizeof(float))
     else:
-        gather(&state.example, &state.table, row)
+        gather(&state.example, &state.table, row, way == PLAIN)
     measure(&state.example)
     if state.rules.rule != PASSIVE:
         state.contrary_reach = oracle.contrary_reach(&state.oracle, &state.example)

@@ -29,6 +29,7 @@ from oac.core.scanning cimport (
     is_digit,
     is_label,
     read_decimal,
+    read_value,
     read_whole,
 )
 
@@ -122,7 +123,7 @@ cdef inline Fault parse_namespace(Builder builder, Line* line) noexcept nogil:
             key, spaces = named(NUMBER, name.hashed), spaces | NAMES
         at, number = name.end, 1
         if at[0] == c":":
-            at = read_decimal(at + 1, &number)
+            at = read_value(at + 1, &number)
             if at == NULL or not ends_vw_token(at[0]):
                 if not is_word(name.end[1]):
                     return BAD_VALUE

@@ -14,8 +14,12 @@ import sys
 import numpy as np
 
 from oac.errors import InputError
+from oac.io.threads import map_ahead
 
 cnp.import_array()
+
+cdef enum:
+    PART_VALUES = 1 << 20  # what a thread checks at a time
 
 
 def is_sparse(rows):
@@ -118,7 +122,14 @@ def encode_sparse(cnp.ndarray starts not None, columns, values, int64_t width):
     return builder.finish()
 
 
-cdef bint any_too_large(cnp.ndarray values):
+cdef bint any_too_large(cnp.ndarray values) except -1:
+    if len(values) < PART_VALUES * 4:
+        return _part_too_large(values)
+    parts = [values[start:start + PART_VALUES] for start in range(0, len(values), PART_VALUES)]
+    return any(list(map_ahead(_part_too_large, parts)))
+
+
+def _part_too_large(cnp.ndarray values not None):
     cdef Numbers numbers = numbers_of(values)
     cdef Py_ssize_t found
     with nogil:

@@ -25,11 +25,13 @@ cdef class RowEncoder:
     cdef tuple expected  # the schema's columns, each missing where a row lacks it
     cdef Builder builder
     cdef size_t mappings  # encoded so far
+    cdef bint had_strangers  # many of the last mapping's names were not recent ones
     cdef list recent_names
     cdef Column[RECENT] recent_columns
 
     cpdef Block encode_one(self, object row)
     cdef Column column(self, object name) except *
+    cdef int describe(self, object name, Column* column) except -1
     cdef int add_row(self, Builder builder, object row) except -1
     cdef int add_mapping(self, Builder builder, dict row, Shape* shape) except -1
     cdef int add_value(self, Builder builder, Column column, object name, object value) except -1

@@ -23,7 +23,7 @@ from oac.core.cells cimport (
     add_number,
     add_string,
 )
-from oac.core.cpu cimport likely, vectorised
+from oac.core.cpu cimport likely, prefetch, vectorised
 from oac.core.hashing cimport murmur
 from oac.core.keys cimport NUMBER, named
 from oac.core.text cimport add_text
@@ -43,7 +43,7 @@ cnp.import_array()
 cdef extern from "Python.h":
     ctypedef struct PyFloatObject:
         double ob_fval
-    PyTypeObject PyFloat_Type, PyLong_Type
+    PyTypeObject PyFloat_Type
     bint Py_IS_TYPE(PyObject* value, PyTypeObject* kind)
 
 BOOLEAN_WORDS = {"true": 1.0, "false": 0.0}
@@ -101,18 +101,27 @@ cdef class RowEncoder:
         return builder.finish(), taken, None
 
     cdef Column column(self, object name) except *:
-        if not isinstance(name, str):
-            if not isinstance(name, numbers.Integral):
-                raise InputError(f"a row's keys must be strings or integers, got {name!r:.60}")
-            return position_column(position_of(int(name)))
+        cdef Column column
+        self.describe(name, &column)
+        return column
+
+    # Writes in place, since copying a struct whose fields were only just set stalls the processor.
+    cdef int describe(self, object name, Column* column) except -1:
         cdef Py_ssize_t length
-        cdef const char* text = utf8(name, &length)
-        cdef uint32_t hashed = murmur(text, length, 0)
-        cdef Reading reading = self.readings.get(name, AS_TYPED) if self.readings else AS_TYPED
-        cdef int spaces = NAMES | PLAIN_TEXT if hashed == self.text_hash else NAMES
-        if reading == IGNORED:
-            spaces = 0
-        return Column(hashed, named(NUMBER, hashed), reading, spaces, AS_TYPED < reading < IGNORED)
+        cdef const char* text
+        if not isinstance(name, str):
+            column.hashed, column.number_key = 0, position_of(name)
+            column.reading, column.spaces, column.is_expected = AS_TYPED, POSITIONS, False
+            return 0
+        text = utf8(name, &length)
+        column.hashed = murmur(text, length, 0)
+        column.number_key = named(NUMBER, column.hashed)
+        column.reading = self.readings.get(name, AS_TYPED) if self.readings else AS_TYPED
+        column.spaces = NAMES | PLAIN_TEXT if column.hashed == self.text_hash else NAMES
+        if column.reading == IGNORED:
+            column.spaces = 0
+        column.is_expected = AS_TYPED < column.reading < IGNORED
+        return 0
 
     cdef int add_row(self, Builder builder, object row) except -1:
         cdef Shape shape = Shape(0, 0, 0)
@@ -139,24 +148,31 @@ cdef class RowEncoder:
         cdef Py_ssize_t cursor = 0, at = 0, known = 0
         cdef PyObject* name
         cdef PyObject* value
-        cdef Column column
+        cdef const Column* column
+        cdef Column stranger
         cdef double number
         cdef int spaces = 0
         cdef int64_t extent = 0
         cdef bint remembers = self.mappings % 32 == 0  # seldom, as sparse rows gain nothing by it
         self.mappings += 1
+        cdef Py_ssize_t strangers = 0
+        if self.had_strangers:  # new names lie scattered in memory, so ask for them all at once
+            while PyDict_Next(row, &cursor, &name, &value):
+                prefetch(name)
+                prefetch(<char*>name + 56)  # a short string's letters
+                prefetch(value)
+            cursor = 0
         builder.reserve(len(row))
         while PyDict_Next(row, &cursor, &name, &value):
             # Rows mostly have the very same key objects in the same order: no need to hash again.
             if likely(at < RECENT and PyList_GET_ITEM(self.recent_names, at) == name):
-                column = self.recent_columns[at]
-            elif Py_IS_TYPE(name, &PyLong_Type):
-                column = position_column(position_of(<object>name))
+                column = &self.recent_columns[at]
             else:
-                held_name, held_value = <object>name, <object>value
-                column = self.column(held_name)
+                held_name, held_value, column = <object>name, <object>value, &stranger
+                self.describe(held_name, &stranger)
+                strangers += stranger.spaces != POSITIONS
                 if remembers and at < RECENT:
-                    self.recent_names[at], self.recent_columns[at] = held_name, column
+                    self.recent_names[at], self.recent_columns[at] = held_name, stranger
             at += 1
             spaces |= column.spaces
             extent = max(extent, <int32_t>column.number_key + <int64_t>1)  # names come out negative
@@ -168,11 +184,12 @@ cdef class RowEncoder:
                     continue
             if column.reading != IGNORED:
                 held_name, held_value = <object>name, <object>value  # the row may yet change
-                self.add_value(builder, column, held_name, held_value)
+                self.add_value(builder, column[0], held_name, held_value)
         if known < len(self.expected):
             for held_name in self.expected:
                 if held_name not in row:
                     add_number(builder, self.column(held_name).hashed, NAN)
+        self.had_strangers = strangers > 8
         shape[0] = Shape(spaces, 0, extent)
         return 0
 
@@ -254,15 +271,13 @@ cdef double as_seconds(object value, object name) except? -1:
 
 
 cdef inline long position_of(object key) except -1:
+    if type(key) is not int and not isinstance(key, numbers.Integral):
+        raise InputError(f"a row's keys must be strings or integers, got {key!r:.60}")
     cdef int overflowed
     cdef long position = PyLong_AsLongAndOverflow(key, &overflowed)
     if not 0 <= position < NUMBER:
         raise InputError(f"integer keys must lie from 0 to {NUMBER - 1}, got {key}")
     return position
-
-
-cdef inline Column position_column(uint32_t position) noexcept:
-    return Column(0, position, AS_TYPED, POSITIONS, False)
 
 
 cdef inline bint is_plain_vector(object row) noexcept:
