@@ -24,6 +24,7 @@ Columns: TypeAlias = Mapping[str, str | None]  # the kind of values that each on
 # A piece is long enough to hide Python's overhead, and short enough for Ctrl-C to feel prompt.
 PIECE_VALUES = 1 << 18
 PIECE_ROWS = 1 << 11
+THREADED_PIECES = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -263,8 +264,10 @@ def _spans(starts: Any) -> list[tuple[int, int]]:
 
 
 def _map_pieces(encode: Callable[[Any], Piece], parts: Sequence[Any]) -> Iterator[Piece]:
-    """Encode on a second thread, unless there are too few parts to pay for starting one."""
-    return map_ahead(encode, parts, workers=1) if len(parts) > 4 else map(encode, parts)
+    """Encode on a second thread, unless there are too few parts to pay for its fresh memory."""
+    return (
+        map_ahead(encode, parts, workers=1) if len(parts) >= THREADED_PIECES else map(encode, parts)
+    )
 
 
 def _checked(pieces: Iterable[Piece]) -> Pieces:
