@@ -22,4 +22,5 @@ def duration(seconds: float) -> str:
 
 
 def ratio(theirs: float, ours: float) -> str:
-    return f"{theirs / ours:,.{0 if theirs > 100 * ours else 1}f}×"
+    times = theirs / ours
+    return f"{times:,.{0 if times > 100 else 1 if times >= 1 else 2}f}×"
