@@ -5,7 +5,8 @@ from oac.core.builder cimport Builder
 from oac.core.cells cimport Reading
 
 cdef enum:
-    RECENT = 512
+    RECENT_BITS = 11
+    RECENT = 1 << RECENT_BITS
 
 cdef struct Column:
     uint32_t hashed

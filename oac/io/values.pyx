@@ -7,7 +7,7 @@ from cpython.long cimport PyLong_AsLongAndOverflow
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.math cimport NAN
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from oac.core.block cimport NAMES, PLAIN_TEXT, POSITIONS, Block, Row, Shape, merge_shapes, row_at
 from oac.core.builder cimport Builder, too_large, too_large_error
@@ -145,7 +145,7 @@ cdef class RowEncoder:
         return builder.end_row(importance)
 
     cdef int add_mapping(self, Builder builder, dict row, Shape* shape) except -1:
-        cdef Py_ssize_t cursor = 0, at = 0, known = 0
+        cdef Py_ssize_t cursor = 0, at, known = 0
         cdef PyObject* name
         cdef PyObject* value
         cdef const Column* column
@@ -153,7 +153,7 @@ cdef class RowEncoder:
         cdef double number
         cdef int spaces = 0
         cdef int64_t extent = 0
-        cdef bint remembers = self.mappings % 32 == 0  # seldom, as sparse rows gain nothing by it
+        cdef bint remembers = self.mappings % 8 == 0  # seldom, so that common names stay
         self.mappings += 1
         cdef Py_ssize_t strangers = 0
         if self.had_strangers:  # new names lie scattered in memory, so ask for them all at once
@@ -164,16 +164,16 @@ cdef class RowEncoder:
             cursor = 0
         builder.reserve(len(row))
         while PyDict_Next(row, &cursor, &name, &value):
-            # Rows mostly have the very same key objects in the same order: no need to hash again.
-            if likely(at < RECENT and PyList_GET_ITEM(self.recent_names, at) == name):
+            # Rows mostly share their key objects, so a name's address can stand for its hash.
+            at = <uint64_t><size_t>name * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)
+            if likely(PyList_GET_ITEM(self.recent_names, at) == name):
                 column = &self.recent_columns[at]
             else:
                 held_name, held_value, column = <object>name, <object>value, &stranger
                 self.describe(held_name, &stranger)
                 strangers += stranger.spaces != POSITIONS
-                if remembers and at < RECENT:
+                if remembers:
                     self.recent_names[at], self.recent_columns[at] = held_name, stranger
-            at += 1
             spaces |= column.spaces
             extent = max(extent, <int32_t>column.number_key + <int64_t>1)  # names come out negative
             known += column.is_expected
