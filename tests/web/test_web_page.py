@@ -259,7 +259,10 @@ def test_guesses_and_the_progress_view(site):
         page.get_by_role("button", name="Labels (CSV)").click()
     with download.value.path().open() as sheet:
         assert {line["id"] for line in csv.DictReader(sheet)} >= {mistaken.id}
-    page.locator(f"#doubted [data-id={mistaken.id}] button").click()
+    # Keys are ignored while the view is hidden, so it must show before the next event can come.
+    assert page.locator(f"#doubted [data-id={mistaken.id}] button").evaluate(
+        "button => (button.click(), !document.getElementById('label-view').hidden)"
+    )
     expect(page.locator("#card")).to_have_attribute("data-id", mistaken.id)
     answer(page)
     expect(page.locator("#said")).to_contain_text(f"Saved row {mistaken.id} as")

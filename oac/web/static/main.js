@@ -26,6 +26,7 @@ let isOutdated = false;
 
 function open(question) {
   location.hash = "#label";
+  showView(); // hashchange comes later, and a hidden view takes neither focus nor keys
   desk.open(question);
   focusRow();
   scrollTo(0, 0);
