@@ -1,6 +1,5 @@
 """Checks and padding for the arrays that compiled code reads through bare pointers."""
 
-from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,13 +37,3 @@ def tiled(matrix: Floats) -> Floats:
     padded = memory[-memory.ctypes.data % 64 // 4 :][:size].reshape(height, width + -width % TILE)
     padded[:, :width] = matrix
     return padded
-
-
-def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-
-def section(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    """The inverse of `prefixed`."""
-    start = f"{prefix}."
-    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from oac.auto import coverage
 from oac.auto.anchors import Anchors
-from oac.auto.arrays import Floats, checked, prefixed, section
+from oac.auto.arrays import Floats, checked
 from oac.auto.labelled import TAUGHT, LabelledRows
 from oac.auto.likeness import OpenQueries
 from oac.auto.model import Model, probabilities
@@ -18,7 +18,7 @@ from oac.auto.scanner import Scanner
 from oac.core.block import Block
 from oac.errors import InputError, positive_number, whole_number
 from oac.io.label_column import Label
-from oac.io.model_file import Arrays
+from oac.io.model_file import Arrays, prefixed, section
 from oac.learner.ledger import Query
 
 WINDOW_SEED_ROWS = 512

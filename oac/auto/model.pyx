@@ -22,8 +22,9 @@ from oac.core.floats cimport greater, lesser
 
 import numpy as np
 
-from oac.auto.arrays import checked, prefixed, section
+from oac.auto.arrays import checked
 from oac.errors import InputError
+from oac.io.model_file import prefixed, section
 
 cnp.import_array()
 

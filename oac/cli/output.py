@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from rich.console import Console
+from oac.io.progress import bar_console, console
 
+if TYPE_CHECKING:
     from oac.io.schema import Schema
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -27,13 +27,6 @@ def say(remark: str) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value))
-
-
-def console(*, stderr: bool = False) -> "Console":
-    """A Rich console that takes strings as they are, never as markup."""
-    from rich.console import Console
-
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -69,8 +62,6 @@ def progress(
         yield lambda count: None
         return
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-    from oac.io.progress import bar_console
 
     count = "{task.completed:,}" + (f" of {total:,}" if total else "") + f" {unit}"
     columns = ("{task.description}", BarColumn(), count, TimeElapsedColumn())

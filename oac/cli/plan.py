@@ -18,9 +18,10 @@ from oac.cli.options import (
     reads_data,
     text_option,
 )
-from oac.cli.output import console, print_json, print_table, say, show_columns
+from oac.cli.output import print_json, print_table, say, show_columns
 from oac.errors import InputError
 from oac.io.figures import check_figure_name
+from oac.io.progress import console
 
 if TYPE_CHECKING:
     from oac.mixture import Plan, Task

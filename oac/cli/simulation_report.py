@@ -6,9 +6,10 @@ from pathlib import Path
 from rich import box
 from rich.table import Column, Table
 
-from oac.cli.output import console, print_json
+from oac.cli.output import print_json
 from oac.evaluation.comparison import CONFIDENCE, Comparison
 from oac.io.figures import label_axes, new_axes, save_figure
+from oac.io.progress import console
 
 BAR, BAR_WIDTH = "▇", 22
 

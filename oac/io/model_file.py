@@ -46,6 +46,16 @@ def unpack(data: bytes, name: str) -> tuple[dict[str, Any], Arrays]:
         raise InputError(f"{name} is damaged or cut short: {error}") from None
 
 
+def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def section(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
+    """The inverse of `prefixed`."""
+    start = f"{prefix}."
+    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
+
+
 def _checksum(tensors: Arrays) -> int:
     checksum = 0
     for name, array in sorted(tensors.items()):

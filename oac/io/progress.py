@@ -1,4 +1,4 @@
-"""Progress bars on standard error, for work that is long even inside a library call."""
+"""Rich consoles, and progress bars for work that is long even inside a library call."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -11,12 +11,17 @@ if TYPE_CHECKING:
 Step = TypeVar("Step")
 
 
+def console(*, stderr: bool = False) -> "Console":
+    """A Rich console that takes strings as they are, never as markup."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
 @cache
 def bar_console() -> "Console":
     """Bars that share a console stack up; on two, they would draw over each other."""
-    from rich.console import Console
-
-    return Console(stderr=True, markup=False, emoji=False, highlight=False)
+    return console(stderr=True)
 
 
 def tracked(steps: Sequence[Step], description: str) -> Iterator[Step]:

@@ -19,7 +19,7 @@ from oac.io.schema import Schema
 from oac.learner.classes import Classes
 from oac.learner.engine import Engine
 from oac.learner.ledger import Ledger, Query
-from oac.learner.pairing import labelled_pieces
+from oac.learner.pairing import class_indices, labelled_pieces
 from oac.learner.saving import Saveable
 
 Labeller: TypeAlias = Callable[[Row], Label | None]
@@ -227,8 +227,7 @@ class Learner(Saveable):
                 self._encoder.adopt(piece)
                 for _, label in column.first_rows():
                     self._classes.admit(label)
-                known = np.array([self._classes.find(label) for label in column.values], np.int32)
-            indices = known[column.codes]
+                indices = class_indices(column, self._classes)[column.codes]
             labelled = indices >= 0
             if labelled.any():
                 yield (

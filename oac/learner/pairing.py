@@ -1,7 +1,6 @@
 """Pair rows with their labels, refusing bad labels before any of them is used."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ def labelled_pieces(
         raise InputError(f"got {pieces.count} rows but {len(column)} labels")
     if refusal := _first_refusal(column, trial):
         raise InputError(f"row {refusal[0]}: {refusal[1]}")
-    return _with_given_labels(pieces, column, _indices(column, trial))
+    return _with_given_labels(pieces, column, class_indices(column, trial))
 
 
 def _with_given_labels(
@@ -35,7 +34,7 @@ def _with_given_labels(
     for piece in pieces:
         labels = column[start : start + len(piece.block)]
         start += len(piece.block)
-        yield replace(piece, block=piece.block[: len(labels)]), labels, indices
+        yield shorten(piece, len(labels)), labels, indices
         if start > len(column):
             raise InputError(f"row {len(column)} has no label: got more rows than labels")
     if start < len(column):
@@ -52,9 +51,9 @@ def _with_own_labels(
             )
         if refusal := _first_refusal(piece.labels, trial):
             row, error = refusal
-            yield shorten(piece, row), piece.labels[:row], _indices(piece.labels, trial)
+            yield shorten(piece, row), piece.labels[:row], class_indices(piece.labels, trial)
             raise InputError(f"{piece.place(row)}: {error}")
-        yield piece, piece.labels, _indices(piece.labels, trial)
+        yield piece, piece.labels, class_indices(piece.labels, trial)
 
 
 def _first_refusal(column: LabelColumn, trial: Classes) -> tuple[int, InputError] | None:
@@ -74,5 +73,6 @@ def _first_refusal(column: LabelColumn, trial: Classes) -> tuple[int, InputError
     return None
 
 
-def _indices(column: LabelColumn, trial: Classes) -> NDArray[np.int32]:
-    return np.array([trial.find(label) for label in column.values], np.int32)
+def class_indices(column: LabelColumn, classes: Classes) -> NDArray[np.int32]:
+    """The class index of each of the column's values, or −1 where it has none."""
+    return np.array([classes.find(label) for label in column.values], np.int32)

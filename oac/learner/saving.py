@@ -11,7 +11,7 @@ from oac.errors import InputError
 from oac.io import model_file
 from oac.io.atomic import write_atomically
 from oac.io.embedding import Embedder
-from oac.io.model_file import Arrays
+from oac.io.model_file import Arrays, prefixed, section
 from oac.learner.asking import Asker
 from oac.learner.ledger import rebuild_query
 from oac.learner.saved_rows import row_from_json, row_to_json
@@ -88,7 +88,7 @@ class Saveable(Asker):
             "pending": [[query.state(), query.guess, row_to_json(query.row)] for query in pending],
             "engine": engine,
         }
-        arrays = {f"engine.{name}": array for name, array in engine_arrays.items()}
+        arrays = prefixed("engine", engine_arrays)
         arrays |= Block.concatenate(query.features for query in pending).to_arrays("pending")
         arrays["outcomes"] = outcomes[:0] if exporting else outcomes
         return header, arrays
@@ -105,12 +105,7 @@ class Saveable(Asker):
             features = block[index : index + 1]
             pending.append(rebuild_query(state, row_from_json(row, features), guess, features))
         self._ledger.restore(header["counts"], arrays["outcomes"], pending)
-        own = {
-            name.removeprefix("engine."): array
-            for name, array in arrays.items()
-            if name.startswith("engine.")
-        }
-        self._engine.restore(header["engine"], own)
+        self._engine.restore(header["engine"], section("engine", arrays))
 
 
 def _unpickle(
